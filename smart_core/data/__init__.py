@@ -1,0 +1,1 @@
+"""Solved cases and the store that holds them."""

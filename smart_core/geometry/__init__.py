@@ -1,0 +1,1 @@
+"""From a CAD file to an even, oriented sample of its wetted surface."""

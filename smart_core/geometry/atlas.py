@@ -1,0 +1,58 @@
+"""The overall shapes that a model was trained on, for recognising and judging new ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from smart_core.geometry.shapes import bounds_of
+
+OUTLINE_POINTS = 2048
+NEIGHBOURS = 3
+# How much a body's proportions count beside its outline within its bounding box.
+PROPORTION_WEIGHT = 1.0
+
+_PROBES = np.array(
+    list(product(np.linspace(0, 1, 10), np.linspace(0, 1, 5), np.linspace(0, 1, 6))), np.float32
+)
+# Distances are measured with the bounding box stretched to the proportions of a usual car.
+_USUAL_SIZE = np.array([1.0, 0.4, 0.33], dtype=np.float32)
+
+
+def outline(points: np.ndarray) -> np.ndarray:
+    """A vector for a surface sample that is close for similar shapes, whatever their details."""
+    points = points[:OUTLINE_POINTS]
+    low, high = bounds_of(points).astype(np.float32)
+    extent = np.maximum(high - low, 1e-3 * (high - low).max())
+    points, probes = (points - low) / extent * _USUAL_SIZE, _PROBES * _USUAL_SIZE
+    squared = (points**2).sum(axis=1) - 2 * probes @ points.T
+    distances = np.sqrt(np.maximum(squared.min(axis=1) + (probes**2).sum(axis=1), 0))
+    proportions = 0.1 * PROPORTION_WEIGHT * np.log(extent[1:] / extent[0])
+    return np.concatenate([distances / np.sqrt(len(probes)), proportions])
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    outlines: np.ndarray  # one row a training shape
+    lengths: np.ndarray  # metres
+
+    def strangeness(self, points: np.ndarray) -> float:
+        """Distance to the nearest training shapes; 19 in 20 of those score 1 or less."""
+        return float(self._nearest(outline(points))[0][:NEIGHBOURS].mean() / self._usual_distance)
+
+    def likely_length(self, points: np.ndarray) -> float:
+        """The length in metres of the most similar training shapes."""
+        return float(np.median(self.lengths[self._nearest(outline(points))[1][:NEIGHBOURS]]))
+
+    def _nearest(self, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distances = np.linalg.norm(self.outlines - query, axis=1)
+        order = np.argsort(distances)
+        return distances[order], order
+
+    @cached_property
+    def _usual_distance(self) -> float:
+        rows = self.outlines[:: max(1, len(self.outlines) // 200)]
+        to_others = [self._nearest(row)[0][1 : NEIGHBOURS + 1].sum() / NEIGHBOURS for row in rows]
+        # A few near-identical shapes must not make every other shape look foreign.
+        return max(float(np.quantile(to_others, 0.95)), 0.01)

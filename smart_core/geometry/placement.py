@@ -1,0 +1,90 @@
+"""Where a file's coordinates lie in the body frame.
+
+In the body frame the wind blows along +x, up is +z, the ground is z = 0, the body is centred on
+y = 0 and it runs from x = 0 to x = 1.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from smart_core.errors import SmartError
+from smart_core.geometry.shapes import Mesh
+
+METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+AXES = ("+x", "-x", "+y", "-y", "+z", "-z")
+
+
+@dataclass(frozen=True)
+class PlacementOptions:
+    """What the user states about a file. What is None is worked out from the file."""
+
+    units: str | None = None
+    flow_axis: str | None = None
+    up_axis: str | None = None
+    ride_height: float | None = None  # metres from the ground to the lowest point
+
+    def __post_init__(self) -> None:
+        for name, value, known in (
+            ("units", self.units, tuple(METRES_PER_UNIT)),
+            ("flow axis", self.flow_axis, AXES),
+            ("up axis", self.up_axis, AXES),
+        ):
+            if value is not None and value not in known:
+                raise SmartError(f"{name} must be one of {', '.join(known)}, not {value!r}")
+        if self.flow_axis and self.up_axis and self.flow_axis[1] == self.up_axis[1]:
+            raise SmartError("the flow axis and the up axis must be at right angles")
+        if self.ride_height is not None and not 0 <= self.ride_height < math.inf:
+            raise SmartError(f"ride height must be zero or more, not {self.ride_height}")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """The map between a file's coordinates and the body frame."""
+
+    units: str = "m"
+    flow_axis: str = "+x"
+    up_axis: str = "+z"
+    size: float = 1.0  # the body's length in the file's units
+    origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # the frame's origin in the file's coordinates
+
+    @classmethod
+    def fit(
+        cls, bounds: np.ndarray, units: str, flow_axis: str, up_axis: str, clearance: float | None
+    ) -> "Placement":
+        """Place a body `clearance` lengths above the ground; None keeps the file's own ground."""
+        rotation = cls(units, flow_axis, up_axis).rotation
+        low, high = np.sort(bounds @ rotation.T, axis=0)
+        size = float(high[0] - low[0])
+        ground = 0.0 if clearance is None else low[2] - clearance * size
+        origin = np.array([low[0], (low[1] + high[1]) / 2, ground]) @ rotation
+        return cls(units, flow_axis, up_axis, size, tuple(origin.tolist()))
+
+    @property
+    def length(self) -> float:
+        """The body's length in metres."""
+        return self.size * METRES_PER_UNIT[self.units]
+
+    @cached_property
+    def rotation(self) -> np.ndarray:
+        """Rows are the body frame's axes in the file's coordinates."""
+        flow, up = axis_vector(self.flow_axis), axis_vector(self.up_axis)
+        return np.array([flow, np.cross(up, flow), up])
+
+    def to_body(self, points: np.ndarray) -> np.ndarray:
+        return ((points - np.array(self.origin)) @ (self.rotation.T / self.size)).astype(np.float32)
+
+    def to_file(self, points: np.ndarray) -> np.ndarray:
+        return points @ (self.rotation * self.size) + np.array(self.origin)
+
+    def vectors_to_file(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.rotation.astype(np.float32)
+
+    def place(self, mesh: Mesh) -> Mesh:
+        return Mesh(self.to_body(mesh.vertices), mesh.faces)
+
+
+def axis_vector(axis: str) -> np.ndarray:
+    return np.eye(3)["xyz".index(axis[1])] * (1 if axis[0] == "+" else -1)

@@ -1,0 +1,20 @@
+"""Meshes as PyVista sees them."""
+
+import numpy as np
+import pyvista as pv
+
+from smart_core.geometry.shapes import Mesh
+
+
+def to_polydata(mesh: Mesh) -> pv.PolyData:
+    return pv.PolyData.from_regular_faces(mesh.vertices, mesh.faces)
+
+
+def from_polydata(surface: pv.PolyData) -> Mesh:
+    return Mesh(np.array(surface.points), np.array(surface.regular_faces))
+
+
+def decimated(mesh: Mesh, triangles: int) -> Mesh:
+    if len(mesh.faces) <= triangles:
+        return mesh
+    return from_polydata(to_polydata(mesh).decimate(1 - triangles / len(mesh.faces)))

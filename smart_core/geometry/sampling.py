@@ -1,0 +1,104 @@
+"""An even sample of the wetted surface that depends on the shape alone.
+
+Points are where parallel rays along x, y and z cross the mesh, so tessellation, winding and the
+order of the triangles play no part. Each point is taken from the axis nearest its normal.
+"""
+
+import numpy as np
+
+from smart_core.errors import SmartError
+from smart_core.geometry.rays import RayCaster
+from smart_core.geometry.shapes import SurfaceSample
+from smart_core.geometry.wetted import faces_air
+
+SAMPLE_SIZE = 16384
+MOST_TWO_SIDED = 0.3
+# A tyre's contact patch, in body lengths above the ground, is not wetted.
+CONTACT_HEIGHT = 5e-4
+
+_PILOT_DENSITY = 1000.0
+_MOST_RAYS = 4_000_000
+_SILHOUETTE_RAYS = 50_000
+# Roberts' R2 sequence: every leading part covers the unit square evenly.
+_R2_STEPS = 1.324717957244746 ** -np.array([1.0, 2.0])
+
+
+class OpenShellError(SmartError):
+    """The mesh has no inside."""
+
+
+def sample_surface(
+    caster: RayCaster, bounds: np.ndarray, size: int = SAMPLE_SIZE, allow_open: bool = False
+) -> SurfaceSample:
+    """Sample a mesh that is in the body frame and lies within `bounds`."""
+    pilot, _, _, two_sided = _wetted_points(caster, bounds, _PILOT_DENSITY)
+    if two_sided > MOST_TWO_SIDED and not allow_open:
+        raise OpenShellError(
+            f"the shell is too open to have an inside: air reaches both sides of {two_sided:.0%} "
+            "of it. Close its floor and windows"
+        )
+    points, density = pilot, _PILOT_DENSITY
+    while True:
+        density *= 1.06 * size / max(len(points), 1)
+        if density * _tile_side(bounds) ** 2 > _MOST_RAYS:
+            raise SmartError("the shape is too thin or sparse to be a body")
+        points, normals, ranks, _ = _wetted_points(caster, bounds, density)
+        if len(points) >= size:
+            break
+    kept = np.argsort(ranks, kind="stable")[:size]
+    area = size / float(ranks[kept[-1]])
+    return SurfaceSample(points[kept], normals[kept], area, _frontal_area(caster, bounds))
+
+
+def _wetted_points(
+    caster: RayCaster, bounds: np.ndarray, density: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Points, outward normals, the density at which each point appears, and the two-sided share."""
+    crossings = [_crossings(caster, bounds, axis, density) for axis in range(3)]
+    points, normals, ranks = map(np.concatenate, zip(*crossings, strict=True))
+    front, back = faces_air(caster, points, normals), faces_air(caster, points, -normals)
+    two_sided = (front & back).sum() / max((front | back).sum(), 1)
+    return (
+        np.concatenate([points[front], points[back]]),
+        np.concatenate([normals[front], -normals[back]]),
+        np.concatenate([ranks[front], ranks[back]]),
+        float(two_sided),
+    )
+
+
+def _crossings(
+    caster: RayCaster, bounds: np.ndarray, axis: int, density: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    side, across = _tile_side(bounds), np.arange(3) != axis
+    # A surface can lean away from its nearest axis until only 1/√3 as many rays meet it.
+    order = np.arange(1, int(density * np.sqrt(3) * side**2) + 1)
+    # The tile is anchored to the frame, so that variants of one design share their points.
+    corner = np.array([0, -side / 2, 0])[across]
+    offsets = corner + side * _r2(order)
+    within = ((offsets >= bounds[0, across]) & (offsets <= bounds[1, across])).all(axis=1)
+    origins = np.full((within.sum(), 3), bounds[0, axis] - 0.01)
+    origins[:, across] = offsets[within]
+    hits = caster.all_hits(origins, np.eye(3, dtype=np.float32)[axis])
+    # The nudge settles 45° faces, where rounding would otherwise pick the axis.
+    nearest_axis = (np.abs(hits.normals) * [1.0, 1.001, 1.002]).argmax(axis=1)
+    ranks = order[within][hits.rays] / side**2 * np.abs(hits.normals[:, axis])
+    kept = (nearest_axis == axis) & (ranks <= density) & (hits.points[:, 2] > CONTACT_HEIGHT)
+    return hits.points[kept], hits.normals[kept], ranks[kept]
+
+
+def _frontal_area(caster: RayCaster, bounds: np.ndarray) -> float:
+    low = np.array([bounds[0, 1], max(bounds[0, 2], 0)])
+    extent = bounds[1, 1:] - low
+    origins = np.full((_SILHOUETTE_RAYS, 3), bounds[0, 0] - 0.01)
+    origins[:, 1:] = low + extent * _r2(np.arange(_SILHOUETTE_RAYS))
+    hits = caster.first_hits(origins, np.array([1.0, 0, 0]))
+    return float(extent.prod() * len(hits.rays) / _SILHOUETTE_RAYS)
+
+
+def _tile_side(bounds: np.ndarray) -> float:
+    reach = max(bounds[1, 0], 2 * np.abs(bounds[:, 1]).max(), bounds[1, 2])
+    return float(np.ceil(reach / 1.25) * 1.25)
+
+
+def _r2(order: np.ndarray) -> np.ndarray:
+    return (0.5 + order[:, None] * _R2_STEPS) % 1

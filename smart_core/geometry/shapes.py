@@ -1,0 +1,58 @@
+"""The two forms that a body takes: a triangle mesh and a sample of its surface."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+MIRROR = np.array([1, -1, 1], dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: np.ndarray  # (n, 3)
+    faces: np.ndarray  # (m, 3) indices into vertices
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """(2, 3): the lowest and the highest corner."""
+        return bounds_of(self.vertices)
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceSample:
+    """Evenly spread points on the wetted surface, in the body frame.
+
+    Every point stands for the same area, and every leading part is an even sample too.
+    """
+
+    points: np.ndarray  # (n, 3)
+    normals: np.ndarray  # (n, 3), unit, pointing into the air
+    wetted_area: float
+    frontal_area: float
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @property
+    def area_vectors(self) -> np.ndarray:
+        return self.normals * (self.wetted_area / len(self))
+
+    def first(self, count: int) -> "SurfaceSample":
+        return SurfaceSample(
+            self.points[:count], self.normals[:count], self.wetted_area, self.frontal_area
+        )
+
+    def mirrored(self) -> "SurfaceSample":
+        return SurfaceSample(
+            self.points * MIRROR, self.normals * MIRROR, self.wetted_area, self.frontal_area
+        )
+
+
+def bounds_of(points: np.ndarray) -> np.ndarray:
+    # Column by column is several times faster than a reduction along the first axis.
+    return np.array([[column.min(), column.max()] for column in points.T], dtype=float).T
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

@@ -1,0 +1,53 @@
+"""Telling the air around a body from its inside, with no need for a closed or oriented mesh.
+
+A place is in the air when enough rays from it get away, bouncing a few times. Bounces let
+rays out of wheel wells and ducts, while few find a small hole from inside the cabin.
+"""
+
+import numpy as np
+
+from smart_core.geometry.rays import SKIN, RayCaster
+from smart_core.geometry.shapes import unit
+
+BOUNCES = 2
+OPEN_SHARE = 0.15
+FIRST_RAYS = 3
+MORE_RAYS = 24
+
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def faces_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """Whether air reaches each surface point from the side that its normal points to."""
+    origins = points + 2 * SKIN * normals
+    share = _escaping_share(caster, origins, normals, FIRST_RAYS)
+    unsure = (share > 0) & (share < 1)
+    share[unsure] = _escaping_share(caster, origins[unsure], normals[unsure], MORE_RAYS)
+    return share > OPEN_SHARE
+
+
+def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
+    """Whether each point in space is outside the body."""
+    return faces_air(caster, points, np.zeros_like(points))
+
+
+def _escaping_share(
+    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, count: int
+) -> np.ndarray:
+    spread = _spread_directions(count)
+    flying = np.arange(len(origins) * count)
+    starts, leaning = origins.repeat(count, axis=0), normals.repeat(count, axis=0)
+    for bounce in range(BOUNCES + 1):
+        # A unit vector added to a normal scatters diffusely about it.
+        scatter = np.roll(spread, bounce, axis=1)[(flying + bounce) % count]
+        hits = caster.first_hits(starts, unit(leaning + 0.99 * scatter))
+        flying, leaning = flying[hits.rays], hits.normals
+        starts = hits.points + 2 * SKIN * leaning
+    return 1 - np.bincount(flying // count, minlength=len(origins)) / count
+
+
+def _spread_directions(count: int) -> np.ndarray:
+    height = 1 - (2 * np.arange(count) + 1) / count
+    angle = _GOLDEN_ANGLE * np.arange(count) + 1
+    radius = np.sqrt(1 - height**2)
+    return np.stack([radius * np.cos(angle), radius * np.sin(angle), height], 1).astype(np.float32)

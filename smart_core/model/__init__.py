@@ -1,0 +1,1 @@
+"""The SMART network, its inputs and its file."""

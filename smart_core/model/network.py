@@ -1,0 +1,163 @@
+"""SMART: a geometry encoder and a physics decoder that share their weights.
+
+After Hagnberger and Niepert. Queries never attend to each other, so each answer depends on the
+geometry, the simulation parameters and that query alone.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from smart_core.model.config import ModelConfig
+from smart_core.model.encodings import ModulatedEncoding, rotate, rotations
+
+NORM_EPSILON = 1e-6
+FILM_WIDTH = 128
+
+
+class Memory(NamedTuple):
+    """Keys and values, ready to be attended to: (batch, heads, points, head_width)."""
+
+    keys: Tensor
+    values: Tensor
+
+
+class Latent(NamedTuple):
+    """All that one decoder block needs of the geometry and the parameters."""
+
+    memory: Memory
+    film: Tensor | None
+
+
+class CrossAttention(nn.Module):
+    def __init__(self, dim: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query_norm = nn.LayerNorm(dim, eps=NORM_EPSILON)
+        self.memory_norm = nn.LayerNorm(dim, eps=NORM_EPSILON)
+        self.query = nn.Linear(dim, dim)
+        self.key_value = nn.Linear(dim, 2 * dim)
+        self.output = nn.Linear(dim, dim)
+
+    def remember(self, tokens: Tensor, rotation: Tensor) -> Memory:
+        projected = self.key_value(self.memory_norm(tokens))
+        keys, values = projected.unflatten(-1, (2, self.heads, -1)).unbind(-3)
+        return Memory(rotate(keys, rotation).transpose(1, 2), values.transpose(1, 2))
+
+    def forward(self, tokens: Tensor, rotation: Tensor, memory: Memory) -> Tensor:
+        queries = self.query(self.query_norm(tokens)).unflatten(-1, (self.heads, -1))
+        mixed = F.scaled_dot_product_attention(rotate(queries, rotation).transpose(1, 2), *memory)
+        return tokens + self.output(mixed.transpose(1, 2).flatten(-2))
+
+
+class ModulatedMLP(nn.Module):
+    """A residual MLP whose hidden layer the simulation parameters scale and shift (FiLM)."""
+
+    def __init__(self, dim: int, hidden: int, parameters: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(dim, eps=NORM_EPSILON)
+        self.up = nn.Linear(dim, hidden)
+        self.down = nn.Linear(hidden, dim)
+        self.modulation: nn.Module | None = None
+        if parameters:
+            last = nn.Linear(FILM_WIDTH, 2 * hidden)
+            # Start close to a scale of one and a shift of zero.
+            with torch.no_grad():
+                last.weight.mul_(0.1)
+                last.bias.copy_(torch.arange(2 * hidden) < hidden)
+            self.modulation = nn.Sequential(nn.Linear(parameters, FILM_WIDTH), nn.GELU(), last)
+
+    def film(self, parameters: Tensor) -> Tensor | None:
+        return None if self.modulation is None else self.modulation(parameters)[:, None]
+
+    def forward(self, tokens: Tensor, film: Tensor | None) -> Tensor:
+        hidden = F.gelu(self.up(self.norm(tokens)))
+        if film is not None:
+            scale, shift = film.chunk(2, dim=-1)
+            hidden = torch.addcmul(shift, hidden, scale)
+        return tokens + self.down(hidden)
+
+
+class Block(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.geometry_attention = CrossAttention(config.dim, config.heads)
+        self.latent_attention = CrossAttention(config.dim, config.heads)
+        self.mlp = ModulatedMLP(config.dim, config.mlp_ratio * config.dim, config.parameters)
+
+    def forward(self, tokens: Tensor, rotation: Tensor, latent: Latent) -> Tensor:
+        """The half of the block that the encoder and the decoder share."""
+        return self.mlp(self.latent_attention(tokens, rotation, latent.memory), latent.film)
+
+
+class Smart(nn.Module):
+    """Points are (batch, points, 3 + features): a position, then its geometric features."""
+
+    box: Tensor
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        dim = config.dim
+        self.register_buffer("box", torch.tensor(config.box), persistent=False)
+        self.position = ModulatedEncoding(dim, config.mlp_ratio * dim, config.frequency_base)
+        self.features = (
+            nn.Sequential(nn.Linear(config.features, dim), nn.GELU(), nn.Linear(dim, dim))
+            if config.features
+            else None
+        )
+        self.blocks = nn.ModuleList(Block(config) for _ in range(config.blocks))
+        self.head = nn.Sequential(
+            nn.Linear(dim, 128),
+            nn.GELU(),
+            nn.Linear(128, 64),
+            nn.GELU(),
+            nn.Linear(64, config.channels),
+        )
+
+    def encode(self, geometry: Tensor, parameters: Tensor) -> list[Latent]:
+        """The scaffold and each block's sample are consecutive runs of `geometry`.
+
+        Its order should therefore be random or even. A short geometry is read round again.
+        """
+        config = self.config
+        embedded = self._embed(geometry[:, : config.geometry_points])
+        count = embedded[0].shape[1]
+        if count < config.geometry_points:
+            order = torch.arange(config.geometry_points, device=geometry.device) % count
+            embedded = embedded[0][:, order], embedded[1][:, order]
+        runs = [config.latent_points] + [config.sampled_points] * config.blocks
+        (tokens, rotation), *samples = zip(*(x.split(runs, dim=1) for x in embedded), strict=True)
+        latents: list[Latent] = []
+        for block, sample in zip(self.blocks, samples, strict=True):
+            assert isinstance(block, Block)
+            seen = block.geometry_attention.remember(*sample)
+            informed = block.geometry_attention(tokens, rotation, seen)
+            memory = block.latent_attention.remember(informed, rotation)
+            latents.append(Latent(memory, block.mlp.film(parameters)))
+            # Nothing reads the tokens after the last block.
+            if len(latents) < config.blocks:
+                tokens = block(tokens, rotation, latents[-1])
+        return latents
+
+    def decode(self, latents: list[Latent], queries: Tensor) -> Tensor:
+        tokens, rotation = self._embed(queries)
+        for block, latent in zip(self.blocks, latents, strict=True):
+            tokens = block(tokens, rotation, latent)
+        # The answer itself is never rounded to a reduced precision.
+        with torch.autocast(queries.device.type, enabled=False):
+            return self.head(tokens)
+
+    def forward(self, geometry: Tensor, parameters: Tensor, queries: Tensor) -> Tensor:
+        return self.decode(self.encode(geometry, parameters), queries)
+
+    def _embed(self, points: Tensor) -> tuple[Tensor, Tensor]:
+        config = self.config
+        low, high = self.box
+        positions = (points[..., :3] - low) * (config.position_scale / (high - low))
+        tokens = self.position(positions)
+        if self.features is not None:
+            tokens = tokens + self.features(points[..., 3:])
+        return tokens, rotations(positions, config.dim // config.heads, config.frequency_base)

@@ -1,0 +1,56 @@
+"""Potential flow about a sampled body over the ground, as an input for the network.
+
+Point sources just under the surface are fitted so that little air crosses it. The result knows
+nothing of friction or separation, but tells each point how the whole body displaces the wind.
+"""
+
+import torch
+from torch import Tensor
+
+SOURCES = 384
+CONTROL_POINTS = 2048
+DEPTH = 0.04  # of the sources, in body lengths
+LEAST_DEPTH = 0.03
+CORE = 0.005  # keeps the flow finite at a source
+RIDGE = 2e-3
+
+
+class PotentialFlow:
+    """Two flows: about the closed body, and with air leaving its base as a wake would."""
+
+    def __init__(self, points: Tensor, normals: Tensor, wind: Tensor) -> None:
+        points, normals = points[:CONTROL_POINTS], normals[:CONTROL_POINTS]
+        below = _source_positions(points, normals)
+        images = below * below.new_tensor([1, 1, -1])
+        self._sources, self._wind = torch.cat([below, images]), wind
+        heights = (points * normals).sum(1, keepdim=True) - normals @ self._sources.T
+        influence = (heights * self._falloff(points)).unflatten(1, (2, -1)).sum(1)
+        crossing = normals @ wind
+        in_wake = ((crossing - 0.3) / 0.4).clamp(0, 1)
+        wanted = torch.stack([-crossing, -crossing * (1 - in_wake)], dim=1)
+        gram = influence.T @ influence
+        gram.diagonal().add_(RIDGE * gram.diagonal().mean())
+        strengths = torch.linalg.solve(gram, influence.T @ wanted).repeat(2, 1)
+        weighted = torch.cat([torch.ones_like(self._sources[:, :1]), self._sources], dim=1)
+        self._moments = (strengths[:, :, None] * weighted[:, None]).flatten(1)
+
+    def velocities(self, points: Tensor) -> Tensor:
+        """(n, 2, 3) for (n, 3) points."""
+        # The sum of q (x - y) / r³ splits into two sums over the sources alone.
+        sums = (self._falloff(points) @ self._moments).unflatten(1, (2, 4))
+        return self._wind + sums[..., :1] * points[:, None] - sums[..., 1:]
+
+    def _falloff(self, points: Tensor) -> Tensor:
+        lengths = points.square().sum(1, keepdim=True) + CORE**2
+        squared = torch.addmm(self._sources.square().sum(1), points, self._sources.T, alpha=-2)
+        return squared.add_(lengths).rsqrt_().pow_(3)
+
+
+def _source_positions(points: Tensor, normals: Tensor) -> Tensor:
+    """Places that are well inside the body; one that lay in the air would be a false jet."""
+    candidates = points[: 2 * SOURCES] - DEPTH * normals[: 2 * SOURCES]
+    distances, nearest = torch.cdist(candidates, points).min(dim=1)
+    inside = ((candidates - points[nearest]) * normals[nearest]).sum(1) < 0
+    shallow = ~inside | (distances < LEAST_DEPTH)
+    # A body that is thin everywhere makes do with shallow ones.
+    return candidates[shallow.byte().argsort(stable=True)[:SOURCES]]

@@ -1,0 +1,1 @@
+"""Training a model on a case store. Needs neither VTK nor Qt."""

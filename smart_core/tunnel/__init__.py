@@ -1,0 +1,1 @@
+"""The OpenFOAM wind tunnel."""

@@ -1,0 +1,87 @@
+"""The campaign: an endless, fixed list of cases, solved into a store in any order and anywhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from smart_core.assets import SHOWCASES, case_name
+from smart_core.data.case import Case
+from smart_core.geometry.body import Geometry
+from smart_core.geometry.placement import Placement
+from smart_core.geometry.polydata import decimated
+from smart_core.tunnel.solver import Progress, solve
+from smart_core.vehicles.catalogue import vehicle
+
+MOST_YAW = 15.0
+REYNOLDS_RANGE = (0.7e6, 40e6)
+# Points kept of the geometry sample, the surface fields and the volume fields: about 80 KB.
+THINNED = (6144, 4096, 3072)
+SHOWCASE_TRIANGLES = 50_000
+SHOWCASE_VOLUME_POINTS = 100_000
+
+
+@dataclass(frozen=True)
+class Slot:
+    split: str = "train"
+    resolution: str = "coarse"
+    yawed: bool = False
+    variant: bool = False  # the previous slot's vehicle and wind, with one small change
+
+
+_STRAIGHT, _YAWED = Slot(), Slot(yawed=True)
+# A shape and its variant share a split, and mirror images are only made in training,
+# so no form of a held-out shape is ever trained on.
+CYCLE = (
+    Slot("test", "standard"),
+    Slot("test", "standard", variant=True),
+    Slot("test", yawed=True),
+    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(variant=True), _STRAIGHT, _YAWED),
+    Slot(resolution="standard"),
+    Slot("validation"),
+    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(resolution="standard"), _STRAIGHT, _YAWED, _STRAIGHT),
+    Slot("test"),
+    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(resolution="standard"), _STRAIGHT),
+    Slot(resolution="standard", yawed=True),
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    index: int
+    shape: int
+    slot: Slot
+    yaw: float
+    reynolds: float
+
+    @property
+    def name(self) -> str:
+        return case_name(self.index)
+
+
+def plan(index: int) -> Plan:
+    slot = CYCLE[index % len(CYCLE)]
+    shape = index - slot.variant
+    random = np.random.default_rng([2412, shape])
+    low, high = np.log(REYNOLDS_RANGE)
+    # The mean of two draws makes road speeds common and still reaches both ends.
+    reynolds = np.exp(random.uniform(low, high, random.integers(1, 3)).mean())
+    yaw = random.choice([-1, 1]) * random.uniform(1, MOST_YAW) if slot.yawed else 0.0
+    return Plan(index, shape, slot, round(float(yaw), 1), float(f"{reynolds:.3g}"))
+
+
+def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Case:
+    showcase = planned.index in SHOWCASES
+    drawn = vehicle(planned.shape, planned.slot.variant)
+    mesh = decimated(drawn.mesh, SHOWCASE_TRIANGLES) if showcase else drawn.mesh
+    geometry = Geometry.prepare(
+        planned.name, mesh, Placement.fit(mesh.bounds, "m", "+x", "+z", None)
+    )
+    resolution = "standard" if showcase else planned.slot.resolution
+    case = solve(geometry, planned.yaw, planned.reynolds, resolution, on_progress)
+    shape = {"shape": planned.shape, "style": drawn.style, "change": drawn.change}
+    case = replace(case, split=planned.slot.split, source=case.source | shape)
+    if not showcase:
+        return case.thinned(*THINNED)
+    dense = case.thinned(len(case.sample), len(case.surface), SHOWCASE_VOLUME_POINTS)
+    return replace(dense, mesh=case.mesh)

@@ -1,0 +1,62 @@
+"""Reading a solved OpenFOAM case into the body frame."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyvista as pv
+
+from smart_core.geometry.shapes import MIRROR
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Averaged fields on the solver's own faces and cells."""
+
+    face_centres: np.ndarray
+    face_areas: np.ndarray  # vectors that point into the air
+    surface: np.ndarray  # (faces, 4): Cp, Cf
+    cell_centres: np.ndarray
+    cell_volumes: np.ndarray
+    volume: np.ndarray  # (cells, 4): Cp, velocity
+
+    def with_mirror_image(self) -> "Solution":
+        def both(values: np.ndarray, signs: np.ndarray | int) -> np.ndarray:
+            return np.concatenate([values, values * signs])
+
+        field_signs = np.array([1, *MIRROR], dtype=np.float32)
+        return Solution(
+            both(self.face_centres, MIRROR),
+            both(self.face_areas, MIRROR),
+            both(self.surface, field_signs),
+            both(self.cell_centres, MIRROR),
+            both(self.cell_volumes, 1),
+            both(self.volume, field_signs),
+        )
+
+
+def read_solution(case: Path, iterations: list[int]) -> Solution:
+    """Average the windows that end at `iterations`."""
+    marker = case / "case.foam"
+    marker.touch()
+    reader = pv.POpenFOAMReader(marker)
+    reader.cell_to_point_creation = False
+    reader.enable_all_patch_arrays()
+    surfaces, volumes = [], []
+    for iteration in iterations:
+        reader.set_active_time_value(iteration)
+        blocks = reader.read()
+        cells, body = blocks["internalMesh"], blocks["boundary"]["body"]
+        # Pressure and shear are kinematic, and the shear is the wall's pull on the air.
+        surfaces.append(2 * np.column_stack([body["pMean"], -body["wallShearStressMean"]]))
+        volumes.append(np.column_stack([2 * cells["pMean"], cells["UMean"]]))
+    inward = body.compute_normals(point_normals=False, consistent_normals=False)["Normals"]
+    areas = body.compute_cell_sizes(length=False, volume=False)["Area"]
+    return Solution(
+        np.array(body.cell_centers().points),
+        np.array(-inward * areas[:, None]),
+        np.mean(surfaces, axis=0),
+        np.array(cells.cell_centers().points),
+        np.abs(np.array(cells.compute_cell_sizes(length=False, area=False)["Volume"])),
+        np.mean(volumes, axis=0),
+    )

@@ -1,0 +1,184 @@
+"""One run of the tunnel: mesh a body, solve until its forces settle, and return the case."""
+
+import re
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+import numpy as np
+import trimesh
+
+from smart_core.analysis.forces import integrate_forces
+from smart_core.analysis.interpolation import Interpolator, oriented
+from smart_core.data.case import Case, tunnel_parameters
+from smart_core.errors import CancelledError
+from smart_core.geometry.body import Geometry
+from smart_core.geometry.shapes import unit
+from smart_core.tunnel import meshing, physics
+from smart_core.tunnel.convergence import ForceHistory
+from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, write_dictionary
+from smart_core.tunnel.solution import Solution, read_solution
+
+# Raise this whenever the mesh, the physics or the numerics change the results.
+TUNNEL_VERSION = 1
+# Meshed area over wetted area. Beyond this the mesh has lost the body, or leaked into it.
+AREA_RATIO_RANGE = (0.75, 1.25)
+LARGEST_BODY = np.array([[0, -1.0, -0.1], [1.01, 1.0, 1.2]])
+CP_RANGE = (-25.0, 3.0)
+
+_FORCE_LINE = re.compile(r"\s*(Cd|Cl):\s+(\S+)")
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    forces: ForceHistory
+
+
+def solve(
+    geometry: Geometry,
+    yaw: float,
+    reynolds: float,
+    resolution: str = "standard",
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    cancel: Event | None = None,
+) -> Case:
+    """Solve the flow around a body with OpenFOAM.
+
+    Raises TunnelError when there is no trustworthy solution, and CancelledError once `cancel`
+    is set.
+    """
+    find_openfoam()
+    if resolution not in meshing.RESOLUTIONS:
+        raise TunnelError(f"resolution must be coarse or standard, not {resolution!r}")
+    low, high = geometry.mesh.bounds
+    if (low[1:] < LARGEST_BODY[0, 1:]).any() or (high > LARGEST_BODY[1]).any():
+        raise TunnelError("the body is too wide or too tall for its length to fit the tunnel")
+    half = yaw == 0 and geometry.is_symmetric()
+    with TemporaryDirectory(prefix="smart-cfd-") as folder:
+        run = _Run(Path(folder), on_progress, cancel or Event())
+        run.set_up(geometry, yaw, reynolds, meshing.RESOLUTIONS[resolution], half)
+        solution = run.iterate()
+    source = {
+        "solver": "OpenFOAM simpleFoam",
+        "tunnel_version": TUNNEL_VERSION,
+        "resolution": resolution,
+        "cells": len(solution.cell_centres),
+        "half_model": half,
+        **run.forces.summary(),
+    }
+    if half:
+        solution = solution.with_mirror_image()
+    _check(solution, geometry)
+    return _as_case(solution, geometry, tunnel_parameters(yaw, reynolds, resolution), source)
+
+
+class _Run:
+    def __init__(self, folder: Path, report: Callable[[Progress], None], cancel: Event) -> None:
+        self.folder, self.report, self.cancel = folder, report, cancel
+        self.forces = ForceHistory()
+
+    def set_up(
+        self,
+        geometry: Geometry,
+        yaw: float,
+        reynolds: float,
+        resolution: meshing.Resolution,
+        half: bool,
+    ) -> None:
+        mesh, area = geometry.mesh, geometry.sample.frontal_area
+        self._write("constant", physics.fluid(reynolds))
+        self._write(
+            "system",
+            {
+                "blockMeshDict": meshing.block_mesh(resolution, half),
+                "surfaceFeatureExtractDict": meshing.SHARP_EDGES,
+                "snappyHexMeshDict": meshing.snappy_hex_mesh(resolution, mesh.bounds, yaw),
+                "controlDict": physics.control(area / 2 if half else area),
+                "fvSchemes": physics.SCHEMES,
+                "fvSolution": physics.SOLUTION,
+            },
+        )
+        surfaces = self.folder / "constant" / "triSurface"
+        surfaces.mkdir()
+        trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).export(surfaces / "body.stl")
+        self._finish("Meshing", "blockMesh")
+        self._finish("Meshing", "surfaceFeatureExtract")
+        self._finish("Meshing", "snappyHexMesh", "-overwrite")
+        self._finish("Meshing", "renumberMesh", "-overwrite")
+        for name, entries in physics.initial_fields(yaw, reynolds).items():
+            kind = "volVectorField" if name == "U" else "volScalarField"
+            write_dictionary(self.folder / "0" / name, entries, kind)
+        self._finish("Starting", "potentialFoam")
+
+    def iterate(self) -> Solution:
+        latest: dict[str, float] = {}
+        with closing(self._lines("Solving", "simpleFoam")) as lines:
+            for line in lines:
+                if force := _FORCE_LINE.match(line):
+                    latest[force[1]] = float(force[2])
+                elif line.startswith(("Time = ", "End")) and latest:
+                    self.forces.add(latest["Cd"], latest["Cl"])
+                    self.report(Progress("Solving", self.forces))
+                    # The next iteration has begun, so the last one's fields are on disk.
+                    if self.forces.has_settled():
+                        break
+        last = len(self.forces)
+        windows = range(last, last - self.forces.averaged, -physics.WINDOW)
+        return read_solution(self.folder, list(windows))
+
+    def _write(self, subfolder: str, dictionaries: dict[str, dict]) -> None:
+        for name, entries in dictionaries.items():
+            write_dictionary(self.folder / subfolder / name, entries)
+
+    def _finish(self, stage: str, *command: str) -> None:
+        for _ in self._lines(stage, *command):
+            pass
+
+    def _lines(self, stage: str, *command: str) -> Generator[str, None, None]:
+        self.report(Progress(stage, self.forces))
+        with closing(run_program(self.folder, *command)) as lines:
+            for line in lines:
+                if self.cancel.is_set():
+                    raise CancelledError
+                yield line
+
+
+def _check(solution: Solution, geometry: Geometry) -> None:
+    ratio = np.linalg.norm(solution.face_areas, axis=1).sum() / geometry.sample.wetted_area
+    if not AREA_RATIO_RANGE[0] < ratio < AREA_RATIO_RANGE[1]:
+        cause = "leaked in through a hole" if ratio > 1 else "lost parts thinner than its cells"
+        raise TunnelError(f"the mesh {cause}: it covers {ratio:.0%} of the wetted area")
+    pressure = solution.volume[:, 0]
+    if not CP_RANGE[0] < pressure.min() <= pressure.max() < CP_RANGE[1]:
+        raise TunnelError(
+            f"the solution diverged: Cp runs from {pressure.min():.3g} to {pressure.max():.3g}"
+        )
+
+
+def _as_case(
+    solution: Solution, geometry: Geometry, parameters: dict[str, float], source: dict
+) -> Case:
+    sample = geometry.sample
+    faces = oriented(solution.face_centres, unit(solution.face_areas))
+    surface = Interpolator(faces, solution.surface)(oriented(sample.points, sample.normals))
+    # A weighted shuffle, so that a leading part is not mostly the thin cells on the wall.
+    draws = np.random.default_rng(0).exponential(size=len(solution.cell_volumes))
+    order = np.argsort(draws / solution.cell_volumes**0.2)
+    return Case(
+        name=geometry.name,
+        sample=sample,
+        surface=surface,
+        volume_points=solution.cell_centres[order],
+        volume=solution.volume[order],
+        parameters=parameters,
+        forces=integrate_forces(
+            solution.face_centres, solution.face_areas, solution.surface, sample.frontal_area
+        ),
+        length=geometry.placement.length,
+        source=source,
+        mesh=geometry.mesh,
+    )

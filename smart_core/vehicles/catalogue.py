@@ -1,0 +1,36 @@
+"""Numbered vehicles: the same number always gives the same shape."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smart_core.geometry.shapes import Mesh
+from smart_core.vehicles.bluff import build_bluff, change_slant, random_bluff
+from smart_core.vehicles.car import build_car
+from smart_core.vehicles.design import random_car, small_change
+
+# The styles take turns. Seventeen turns share no factor with the campaign's cycle.
+TURNS = (
+    *("fastback", "bluff", "suv", "saloon", "van", "hatchback", "bluff", "sports", "estate"),
+    *("truck", "saloon", "bluff", "pickup", "fastback", "bus", "bluff", "hatchback"),
+)
+
+
+@dataclass(frozen=True)
+class Vehicle:
+    style: str
+    mesh: Mesh  # metres, flow +x, up +z, ground at z = 0
+    change: str | None  # the one dimension in which a variant differs from its base shape
+
+
+def vehicle(number: int, variant: bool = False) -> Vehicle:
+    style = TURNS[number % len(TURNS)]
+    random = np.random.default_rng([2027, number])
+    if style == "bluff":
+        bluff = random_bluff(random)
+        change, bluff = change_slant(bluff) if variant else (None, bluff)
+        return Vehicle(style, build_bluff(bluff), change)
+    car = random_car(style, random)
+    change, car = small_change(car, random) if variant else (None, car)
+    mesh = build_car(car)
+    return Vehicle(style, Mesh(mesh.vertices * car.length, mesh.faces), change)
