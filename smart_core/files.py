@@ -1,6 +1,5 @@
 """Writing files so that a reader never sees half of one."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ def atomic_path(target: Path) -> Iterator[Path]:
     """Yield a path to write to, which replaces `target` once the block succeeds."""
     with _draft_folder(target) as folder:
         yield folder / target.name
-        os.replace(folder / target.name, target)
+        (folder / target.name).replace(target)
 
 
 def check_writable(target: Path) -> None:

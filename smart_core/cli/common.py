@@ -22,10 +22,16 @@ RideHeight = Annotated[
     float | None, typer.Option(help="Metres from the ground to the body's lowest point.")
 ]
 ModelFile = Annotated[Path | None, typer.Option(help="A model file, in place of the bundled one.")]
+OutFolder = Annotated[
+    Path | None, typer.Option(help="Write STEM.vtp (surface) and STEM.vti (volume) here.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a result.")]
 
 
-def new_app() -> typer.Typer:
-    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+def new_app(summary: str | None = None) -> typer.Typer:
+    return typer.Typer(
+        help=summary, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
 
 
 def show_error(error: SmartError | str) -> None:

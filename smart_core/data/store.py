@@ -10,7 +10,7 @@ import numpy as np
 from smart_core.analysis.forces import Coefficients
 from smart_core.data.case import Case
 from smart_core.errors import SmartError
-from smart_core.files import atomic_path
+from smart_core.files import atomic_path, check_writable
 from smart_core.geometry.shapes import Mesh, SurfaceSample, unit
 
 FORMAT = "smart-case"
@@ -39,9 +39,13 @@ class CaseStore:
     def read(self, name: str) -> Case:
         return read_case(self.path(name))
 
+    def check_can_add(self, name: str) -> None:
+        if name in self:
+            raise SmartError(f"{self.path(name)}: already exists, and is never overwritten")
+        check_writable(self.path(name))
+
     def add(self, case: Case) -> None:
-        if case.name in self:
-            raise SmartError(f"{self.path(case.name)}: already exists, and is never overwritten")
+        self.check_can_add(case.name)
         with atomic_path(self.path(case.name)) as draft:
             _write_case(case, draft)
 

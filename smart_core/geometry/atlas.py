@@ -10,6 +10,8 @@ from smart_core.geometry.shapes import bounds_of
 
 OUTLINE_POINTS = 2048
 NEIGHBOURS = 3
+# A shape stranger than this is of another kind than the training shapes.
+FOREIGN = 2.0
 # How much a body's proportions count beside its outline within its bounding box.
 PROPORTION_WEIGHT = 1.0
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from smart_core.geometry.placement import Placement
-from smart_core.geometry.rays import RayCaster
+from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.sampling import sample_surface
 from smart_core.geometry.shapes import Mesh, SurfaceSample
+from smart_core.geometry.wetted import in_air
 
 SYMMETRY_TOLERANCE = 1e-3  # body lengths
 
@@ -17,16 +20,40 @@ class Geometry:
     mesh: Mesh  # in the body frame
     caster: RayCaster
     sample: SurfaceSample
+    two_sided: float = 0.0  # share of the wetted surface with air on both sides
+    assumptions: tuple[str, ...] = ()  # what was inferred and not stated
+    doubt: str | None = None  # an inference too close to call, and how to settle it
 
     @classmethod
-    def prepare(
-        cls, name: str, mesh: Mesh, placement: Placement, allow_open: bool = False
-    ) -> "Geometry":
+    def prepare(cls, name: str, mesh: Mesh, placement: Placement) -> "Geometry":
         """Place a mesh that is in its file's coordinates, and sample its wetted surface."""
         placed = placement.place(mesh)
         caster = RayCaster(placed)
-        sample = sample_surface(caster, placed.bounds, allow_open=allow_open)
-        return cls(name, placement, placed, caster, sample)
+        return cls(name, placement, placed, caster, *sample_surface(caster, placed.bounds))
+
+    @property
+    def dimensions(self) -> np.ndarray:
+        """Length, width and height in metres."""
+        return np.ptp(self.mesh.bounds, axis=0) * self.placement.length
+
+    @property
+    def ride_height(self) -> float:
+        """Metres from the ground to the lowest point."""
+        return max(float(self.mesh.bounds[0, 2]), 0.0) * self.placement.length
+
+    @property
+    def description(self) -> str:
+        """Its size, and what was assumed to get it."""
+        size = " x ".join(f"{side:.3g}" for side in self.dimensions) + " m"
+        return f"{size}. Assumed: {'; '.join(self.assumptions)}" if self.assumptions else size
+
+    def in_air(self, points: np.ndarray) -> np.ndarray:
+        """Whether each point of the body frame is above the ground and outside the body."""
+        low, high = self.mesh.bounds
+        near = ((points > low) & (points < high)).all(axis=1)
+        air = points[:, 2] > -SKIN
+        air[near] &= in_air(self.caster, points[near])
+        return air
 
     @property
     def frontal_area(self) -> float:

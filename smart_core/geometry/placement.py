@@ -74,7 +74,13 @@ class Placement:
         return np.array([flow, np.cross(up, flow), up])
 
     def to_body(self, points: np.ndarray) -> np.ndarray:
-        return ((points - np.array(self.origin)) @ (self.rotation.T / self.size)).astype(np.float32)
+        placed = np.empty(points.shape, dtype=np.float32)
+        # Column by column, so that a large mesh needs no copy in double precision.
+        for axis, direction in enumerate(self.rotation):
+            column = int(np.abs(direction).argmax())
+            offset = np.subtract(points[:, column], self.origin[column], dtype=float)
+            placed[:, axis] = offset * (direction[column] / self.size)
+        return placed
 
     def to_file(self, points: np.ndarray) -> np.ndarray:
         return points @ (self.rotation * self.size) + np.array(self.origin)
@@ -88,3 +94,7 @@ class Placement:
 
 def axis_vector(axis: str) -> np.ndarray:
     return np.eye(3)["xyz".index(axis[1])] * (1 if axis[0] == "+" else -1)
+
+
+def axis_name(vector: np.ndarray) -> str:
+    return max(AXES, key=lambda axis: axis_vector(axis) @ vector)

@@ -1,8 +1,11 @@
 """Meshes as PyVista sees them."""
 
+from pathlib import Path
+
 import numpy as np
 import pyvista as pv
 
+from smart_core.files import atomic_path
 from smart_core.geometry.shapes import Mesh
 
 
@@ -12,6 +15,11 @@ def to_polydata(mesh: Mesh) -> pv.PolyData:
 
 def from_polydata(surface: pv.PolyData) -> Mesh:
     return Mesh(np.array(surface.points), np.array(surface.regular_faces))
+
+
+def write_mesh(mesh: Mesh, path: Path) -> None:
+    with atomic_path(path) as draft:
+        to_polydata(mesh).save(draft)
 
 
 def decimated(mesh: Mesh, triangles: int) -> Mesh:

@@ -12,42 +12,35 @@ from smart_core.geometry.shapes import SurfaceSample
 from smart_core.geometry.wetted import faces_air
 
 SAMPLE_SIZE = 16384
-MOST_TWO_SIDED = 0.3
 # A tyre's contact patch, in body lengths above the ground, is not wetted.
 CONTACT_HEIGHT = 5e-4
 
 _PILOT_DENSITY = 1000.0
 _MOST_RAYS = 4_000_000
-_SILHOUETTE_RAYS = 50_000
 # Roberts' R2 sequence: every leading part covers the unit square evenly.
 _R2_STEPS = 1.324717957244746 ** -np.array([1.0, 2.0])
 
 
-class OpenShellError(SmartError):
-    """The mesh has no inside."""
-
-
 def sample_surface(
-    caster: RayCaster, bounds: np.ndarray, size: int = SAMPLE_SIZE, allow_open: bool = False
-) -> SurfaceSample:
-    """Sample a mesh that is in the body frame and lies within `bounds`."""
-    pilot, _, _, two_sided = _wetted_points(caster, bounds, _PILOT_DENSITY)
-    if two_sided > MOST_TWO_SIDED and not allow_open:
-        raise OpenShellError(
-            f"the shell is too open to have an inside: air reaches both sides of {two_sided:.0%} "
-            "of it. Close its floor and windows"
-        )
-    points, density = pilot, _PILOT_DENSITY
+    caster: RayCaster, bounds: np.ndarray, size: int = SAMPLE_SIZE
+) -> tuple[SurfaceSample, float]:
+    """Sample a mesh that is in the body frame and lies within `bounds`.
+
+    Also returns the share of the wetted surface that has air on both sides.
+    """
+    density = _PILOT_DENSITY
+    points = _wetted_points(caster, bounds, density)[0]
     while True:
         density *= 1.06 * size / max(len(points), 1)
         if density * _tile_side(bounds) ** 2 > _MOST_RAYS:
             raise SmartError("the shape is too thin or sparse to be a body")
-        points, normals, ranks, _ = _wetted_points(caster, bounds, density)
+        points, normals, ranks, two_sided = _wetted_points(caster, bounds, density)
         if len(points) >= size:
             break
     kept = np.argsort(ranks, kind="stable")[:size]
     area = size / float(ranks[kept[-1]])
-    return SurfaceSample(points[kept], normals[kept], area, _frontal_area(caster, bounds))
+    frontal_area = _frontal_area(caster, bounds, 3 * size)
+    return SurfaceSample(points[kept], normals[kept], area, frontal_area), two_sided
 
 
 def _wetted_points(
@@ -86,13 +79,13 @@ def _crossings(
     return hits.points[kept], hits.normals[kept], ranks[kept]
 
 
-def _frontal_area(caster: RayCaster, bounds: np.ndarray) -> float:
+def _frontal_area(caster: RayCaster, bounds: np.ndarray, rays: int) -> float:
     low = np.array([bounds[0, 1], max(bounds[0, 2], 0)])
     extent = bounds[1, 1:] - low
-    origins = np.full((_SILHOUETTE_RAYS, 3), bounds[0, 0] - 0.01)
-    origins[:, 1:] = low + extent * _r2(np.arange(_SILHOUETTE_RAYS))
+    origins = np.full((rays, 3), bounds[0, 0] - 0.01)
+    origins[:, 1:] = low + extent * _r2(np.arange(rays))
     hits = caster.first_hits(origins, np.array([1.0, 0, 0]))
-    return float(extent.prod() * len(hits.rays) / _SILHOUETTE_RAYS)
+    return float(extent.prod() * len(hits.rays) / rays)
 
 
 def _tile_side(bounds: np.ndarray) -> float:

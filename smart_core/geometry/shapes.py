@@ -1,5 +1,6 @@
 """The two forms that a body takes: a triangle mesh and a sample of its surface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,6 +48,16 @@ class SurfaceSample:
         return SurfaceSample(
             self.points * MIRROR, self.normals * MIRROR, self.wetted_area, self.frontal_area
         )
+
+
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    if len(meshes) == 1:
+        return meshes[0]
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=True)]),
+    )
 
 
 def bounds_of(points: np.ndarray) -> np.ndarray:

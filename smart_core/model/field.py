@@ -20,7 +20,7 @@ FADE = (0.6, 1.0)
 class PredictedField:
     """Points and answers are in the body frame; see `smart_core.data.case` for the channels."""
 
-    origin = "prediction"
+    origin = "SMART prediction"
 
     @torch.inference_mode()
     def __init__(

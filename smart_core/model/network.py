@@ -15,6 +15,7 @@ from smart_core.model.encodings import ModulatedEncoding, rotate, rotations
 
 NORM_EPSILON = 1e-6
 FILM_WIDTH = 128
+SHORT_MEMORY = 512
 
 
 class Memory(NamedTuple):
@@ -29,6 +30,14 @@ class Latent(NamedTuple):
 
     memory: Memory
     film: Tensor | None
+
+
+def attend(queries: Tensor, memory: Memory) -> Tensor:
+    keys, values = memory
+    if queries.is_cpu and queries.dtype == torch.bfloat16 and keys.shape[2] <= SHORT_MEMORY:
+        # Twice as fast as the CPU's fused kernel, which gains nothing from bfloat16.
+        return (queries @ (keys.mT * keys.shape[-1] ** -0.5)).softmax(-1) @ values
+    return F.scaled_dot_product_attention(queries, keys, values)
 
 
 class CrossAttention(nn.Module):
@@ -48,7 +57,7 @@ class CrossAttention(nn.Module):
 
     def forward(self, tokens: Tensor, rotation: Tensor, memory: Memory) -> Tensor:
         queries = self.query(self.query_norm(tokens)).unflatten(-1, (self.heads, -1))
-        mixed = F.scaled_dot_product_attention(rotate(queries, rotation).transpose(1, 2), *memory)
+        mixed = attend(rotate(queries, rotation).transpose(1, 2), memory)
         return tokens + self.output(mixed.transpose(1, 2).flatten(-2))
 
 

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 from threading import Event
 
 import numpy as np
-import trimesh
 
 from smart_core.analysis.forces import integrate_forces
 from smart_core.analysis.interpolation import Interpolator, oriented
 from smart_core.data.case import Case, tunnel_parameters
 from smart_core.errors import CancelledError
 from smart_core.geometry.body import Geometry
+from smart_core.geometry.polydata import write_mesh
 from smart_core.geometry.shapes import unit
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
@@ -102,9 +102,7 @@ class _Run:
                 "fvSolution": physics.SOLUTION,
             },
         )
-        surfaces = self.folder / "constant" / "triSurface"
-        surfaces.mkdir()
-        trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).export(surfaces / "body.stl")
+        write_mesh(mesh, self.folder / "constant" / "triSurface" / "body.stl")
         self._finish("Meshing", "blockMesh")
         self._finish("Meshing", "surfaceFeatureExtract")
         self._finish("Meshing", "snappyHexMesh", "-overwrite")

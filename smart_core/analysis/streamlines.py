@@ -1,0 +1,92 @@
+"""Streamlines, integrated directly on a flow and only within a box."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from smart_core.analysis.box import Box
+from smart_core.conditions import wind_direction
+from smart_core.errors import CancelledError
+from smart_core.flow import Flow
+from smart_core.geometry.shapes import unit
+
+# Shares of the free stream. Slower air gets seeds of its own; stiller air ends a line.
+SLOW = 0.3
+STILL = 0.004
+WAKE_PROBES = 1000
+RAKE_MARGIN = 0.03  # body lengths around the body's outline
+
+
+@dataclass(frozen=True)
+class Detail:
+    rake_seeds: int
+    wake_seeds: int
+    steps_across: int  # the box's longest side, so a smaller box gives finer lines
+
+
+COARSE = Detail(rake_seeds=48, wake_seeds=16, steps_across=36)
+FINE = Detail(rake_seeds=48, wake_seeds=16, steps_across=140)
+
+
+@dataclass(frozen=True, eq=False)
+class Streamlines:
+    points: np.ndarray  # body frame, one line after another
+    speeds: np.ndarray  # over the free stream
+    lengths: np.ndarray  # points in each line
+
+
+def find_seeds(flow: Flow, box: Box, detail: Detail) -> np.ndarray:
+    """A rake where the wind enters the box, and points in slow air, which no rake reaches."""
+    probes = box.low + box.size * np.random.default_rng(0).random((WAKE_PROBES, 3))
+    probes = probes[flow.geometry.in_air(probes)]
+    slow = probes[flow.field.volume(probes)[:, 1] < SLOW]
+    rake = _rake(flow, box, detail.rake_seeds)
+    return np.concatenate([rake[flow.geometry.in_air(rake)], slow[: detail.wake_seeds]])
+
+
+def _rake(flow: Flow, box: Box, count: int) -> np.ndarray:
+    wind = wind_direction(flow.conditions.yaw)
+    drift = np.array([0, (box.low[0] - 0.5) * wind[1] / wind[0], 0])
+    aimed = flow.geometry.mesh.bounds + drift + [[-RAKE_MARGIN], [RAKE_MARGIN]]
+    low, high = np.maximum(aimed[0], box.low)[1:], np.minimum(aimed[1], box.high)[1:]
+    if (high - low < 0.3 * np.minimum(box.size, np.ptp(aimed, axis=0))[1:]).any():
+        low, high = box.corners[:, 1:]
+    spacing = np.sqrt((high - low).prod() / count)
+    counts = np.clip(np.round((high - low) / spacing), 1, count).astype(int)
+    y, z = np.meshgrid(*((np.arange(n) + 0.5) / n for n in counts))
+    across = low + (high - low) * np.column_stack([y.ravel(), z.ravel()])
+    return np.column_stack([np.full(len(across), box.low[0] + 1e-4), across])
+
+
+def trace(
+    flow: Flow,
+    box: Box,
+    seeds: np.ndarray,
+    detail: Detail,
+    is_stale: Callable[[], bool] = lambda: False,
+) -> Streamlines:
+    """Follow the flow both ways from each seed. A line ends where it would meet the body."""
+    step, most_steps = box.size.max() / detail.steps_across, int(1.3 * detail.steps_across)
+    signs = np.repeat([1.0, -1.0], len(seeds))[:, None]
+    paths = np.full((most_steps, 2 * len(seeds), 4), np.nan)
+    alive, points, previous = np.arange(2 * len(seeds)), np.tile(seeds, (2, 1)), None
+    for row in paths:
+        if is_stale():
+            raise CancelledError
+        if not len(alive):
+            break
+        velocity = flow.field.volume(points)[:, 1:]
+        speed = np.linalg.norm(velocity, axis=1)
+        row[alive] = np.column_stack([points, speed])
+        heading = signs[alive] * unit(velocity)
+        # Adams-Bashforth: second order for one query a step.
+        ahead = points + step * (heading if previous is None else 1.5 * heading - 0.5 * previous)
+        going = box.contains(ahead) & (speed > STILL) & ~flow.geometry.caster.crosses(points, ahead)
+        alive, points, previous = alive[going], ahead[going], heading[going]
+    forward, backward = np.split(paths, 2, axis=1)
+    lines = np.concatenate([backward[:0:-1], forward]).transpose(1, 0, 2)
+    reached = np.isfinite(lines[..., 0])
+    reached &= reached.sum(axis=1, keepdims=True) > 2
+    lengths = reached.sum(axis=1)
+    return Streamlines(lines[reached][:, :3], lines[reached][:, 3], lengths[lengths > 0])

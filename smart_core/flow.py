@@ -1,0 +1,87 @@
+"""The flow about a body, whether predicted or solved, in the user's own units and coordinates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from smart_core.analysis.forces import Coefficients, integrate_forces
+from smart_core.analysis.trust import Trust
+from smart_core.conditions import Conditions
+from smart_core.errors import SmartError
+from smart_core.geometry.body import Geometry
+
+
+class Field(Protocol):
+    """Answers in the body frame and free of units; see `smart_core.data.case` for the channels."""
+
+    origin: str  # says whether this is a prediction or CFD, wherever the field is shown
+
+    def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray: ...
+
+    def volume(self, points: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    geometry: Geometry
+    conditions: Conditions
+    field: Field
+    trust: Trust | None = None  # of a prediction
+    solved_forces: Coefficients | None = None  # from the solver's own mesh
+
+    @cached_property
+    def surface(self) -> np.ndarray:
+        """Cp and Cf at the geometry's sample points, in the body frame."""
+        return self.field.surface(self.geometry.sample.points, self.geometry.sample.normals)
+
+    @cached_property
+    def forces(self) -> Coefficients:
+        sample = self.geometry.sample
+        return self.solved_forces or integrate_forces(
+            sample.points, sample.area_vectors, self.surface, sample.frontal_area
+        )
+
+    @property
+    def cd(self) -> float:
+        return self.forces.cd
+
+    @property
+    def cl(self) -> float:
+        return self.forces.cl
+
+    @property
+    def force_scale(self) -> float:
+        """Newtons for a coefficient of one."""
+        return self.conditions.dynamic_pressure * self.geometry.frontal_area
+
+    @property
+    def reynolds(self) -> float:
+        return self.conditions.reynolds(self.geometry.placement.length)
+
+    def velocity(self, points: ArrayLike) -> np.ndarray:
+        """(n, 3) in m/s, along the file's axes, at points in the file's coordinates.
+
+        It is zero inside the body and below the ground.
+        """
+        velocity = self.volume(self._placed(points))[:, 1:]
+        return self.conditions.speed * self.geometry.placement.vectors_to_file(velocity)
+
+    def pressure(self, points: ArrayLike) -> np.ndarray:
+        """(n,) in Pa above the free stream's; NaN inside the body and below the ground."""
+        return self.conditions.dynamic_pressure * self.volume(self._placed(points))[:, 0]
+
+    def volume(self, points: np.ndarray) -> np.ndarray:
+        """Cp and velocity in the body frame. The field is asked only where there is air."""
+        values = np.zeros((len(points), 4), dtype=np.float32)
+        air = self.geometry.in_air(points)
+        values[air], values[~air, 0] = self.field.volume(points[air]), np.nan
+        return values
+
+    def _placed(self, points: ArrayLike) -> np.ndarray:
+        points = np.atleast_2d(np.asarray(points, dtype=float))
+        if points.shape[1:] != (3,) or not np.isfinite(points).all():
+            raise SmartError("points must be an (n, 3) array of finite numbers")
+        return self.geometry.placement.to_body(points)

@@ -1,0 +1,92 @@
+"""One parser a file format. Each works on bytes, so a file cannot lead to any other file."""
+
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from smart_core.errors import SmartError
+from smart_core.geometry.shapes import Mesh, joined
+from smart_core.geometry.stl import parse_stl
+
+_3MF_UNITS = {"meter": "m", "centimeter": "cm", "millimeter": "mm", "inch": "in", "foot": "ft"}
+_NO_FACES = np.empty((0, 3), dtype=np.int32)
+
+
+class Parsed(NamedTuple):
+    mesh: Mesh  # a point cloud has no faces
+    units: str | None = None  # where the file states them
+
+
+def _stl(data: bytes) -> Parsed:
+    return Parsed(parse_stl(data))
+
+
+def _scene(kind: str, data: bytes) -> Parsed:
+    import trimesh
+
+    scene = trimesh.load_scene(BytesIO(data), kind, process=False, skip_materials=True)
+    parts = []
+    for node in scene.graph.nodes_geometry:
+        transform, name = scene.graph[node]
+        part = scene.geometry[name]
+        if isinstance(part, trimesh.Trimesh | trimesh.PointCloud):
+            vertices = trimesh.transform_points(part.vertices, transform)
+            parts.append(Mesh(vertices, np.reshape(getattr(part, "faces", _NO_FACES), (-1, 3))))
+    mesh = joined(parts) if parts else Mesh(np.empty((0, 3)), _NO_FACES)
+    # glTF is in metres by its specification, but exporters ignore that, so size decides.
+    return Parsed(mesh, _3MF_UNITS.get(str(scene.units)) if kind == "3mf" else None)
+
+
+def _ply(data: bytes) -> Parsed:
+    header, _, body = data.partition(b"end_header")
+    if b"format ascii" in header:
+        counts = [line.split() for line in header.splitlines() if line.startswith(b"element")]
+        claimed, held = sum(int(words[2]) for words in counts), len(body.strip().splitlines())
+        if held < claimed:
+            raise SmartError(f"cut off: its header claims {claimed:,} rows and it holds {held:,}")
+    return _scene("ply", data)
+
+
+def _step(data: bytes) -> Parsed:
+    import cascadio
+
+    if b"END-ISO-10303-21" not in data[-4096:]:
+        raise SmartError("cut off, or not a STEP file")
+    # The converter applies the unit that the file states and gives metres.
+    return Parsed(_scene("glb", cascadio.load(data, tol_angular=0.15)).mesh, "m")
+
+
+def _vtk(suffix: str, data: bytes) -> Parsed:
+    import pyvista as pv
+
+    from smart_core.geometry.polydata import from_polydata
+
+    with TemporaryDirectory() as folder, pv.VtkErrorCatcher(send_to_logging=False) as caught:
+        path = Path(folder) / f"mesh{suffix}"
+        path.write_bytes(data)
+        with pv.vtk_verbosity("off"):
+            dataset = pv.get_reader(path).read()
+    if caught.events:
+        raise SmartError("cut off, or not a VTK file")
+    surface = dataset.extract_surface(algorithm=None).triangulate()
+    if not surface.n_faces:
+        return Parsed(Mesh(np.array(dataset.points), _NO_FACES))
+    return Parsed(from_polydata(surface))
+
+
+PARSERS: dict[str, Callable[[bytes], Parsed]] = {
+    ".stl": _stl,
+    ".obj": partial(_scene, "obj"),
+    ".ply": _ply,
+    ".glb": partial(_scene, "glb"),
+    ".3mf": partial(_scene, "3mf"),
+    ".vtp": partial(_vtk, ".vtp"),
+    ".vtk": partial(_vtk, ".vtk"),
+    ".step": _step,
+    ".stp": _step,
+}

@@ -1,0 +1,1 @@
+"""The 3D view. Everything here runs on the GUI thread and draws in the body frame."""

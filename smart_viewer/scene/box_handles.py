@@ -1,0 +1,158 @@
+"""The probe box on screen, and dragging it by its handles.
+
+VTK's own box widget hides its centre handle inside the car and takes the mouse wherever the box
+is, which is most of the view.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyvista as pv
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
+from vtkmodules.vtkRenderingCore import vtkActor2D, vtkCoordinate, vtkPolyDataMapper2D
+
+from smart_core.analysis.box import Box
+from smart_viewer import theme
+
+GRAB_PIXELS = 13
+# Looking along the ground more nearly than this, the box moves up and down and not away.
+LEVEL_VIEW = 0.2
+FURTHEST_DRAG = 5.0  # body lengths; near the horizon a pixel is any distance
+CENTRE = 0
+# Then come the faces, as (side, axis).
+FACES = [(side, axis) for axis in range(3) for side in (0, 1)]
+
+
+@dataclass(frozen=True)
+class _Drag:
+    renderer: pv.Renderer
+    handle: int
+    box: Box
+    start: QPointF
+
+
+class BoxHandles(QObject):
+    dragged = Signal(object, bool)  # the Box, and whether the button is still down
+
+    def __init__(self, widget: QWidget, renderers: list[pv.Renderer]) -> None:
+        super().__init__(widget)
+        self._widget, self._renderers = widget, renderers
+        self._box: Box | None = None
+        self._drag: _Drag | None = None
+        self._outline = pv.Actor(
+            pv.DataSetMapper(pv.PolyData()),
+            pv.Property(color=theme.BOX, lighting=False, opacity=1.0),
+        )
+        ratio = widget.devicePixelRatioF()
+        self._dots = [_dots(size * ratio) for size in (15, 9)]
+        for renderer in renderers:
+            for actor in (self._outline, *self._dots):
+                renderer.AddViewProp(actor)
+        widget.installEventFilter(self)
+
+    def show(self, box: Box | None) -> None:
+        self._box = box
+        for actor in (self._outline, *self._dots):
+            actor.SetVisibility(box is not None)
+        if box:
+            self._outline.mapper.SetInputData(pv.Box(box.corners.T.ravel()).outline())
+            for actor, points in zip(self._dots, np.split(_handles(box), [1]), strict=True):
+                actor.GetMapper().SetInputData(pv.PolyData(points))
+
+    def position_of(self, handle: int) -> QPointF:
+        """Where a handle of the first viewport is, in the widget's pixels."""
+        assert self._box
+        return self._to_screen(self._renderers[0], _handles(self._box)[handle])
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QMouseEvent):
+            return False
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        if self._drag:
+            released = event.type() == QEvent.Type.MouseButtonRelease and is_left
+            box = self._dragged_box(self._drag, event.position())
+            if released:
+                self._drag = None
+            self.dragged.emit(box, not released)
+            return True
+        if event.type() == QEvent.Type.MouseButtonPress and is_left:
+            self._drag = self._grab(event.position())
+        elif event.buttons() == Qt.MouseButton.NoButton:
+            shapes = Qt.CursorShape
+            hovering = self._grab(event.position())
+            self._widget.setCursor(shapes.SizeAllCursor if hovering else shapes.ArrowCursor)
+        return self._drag is not None
+
+    def _grab(self, position: QPointF) -> _Drag | None:
+        if self._box is None:
+            return None
+        for renderer in self._renderers:
+            if renderer.GetDraw() and renderer.IsInViewport(*map(int, self._to_display(position))):
+                # The centre comes first: seen square on, two faces lie right over it.
+                for handle, point in enumerate(_handles(self._box)):
+                    gap = self._to_screen(renderer, point) - position
+                    if np.hypot(gap.x(), gap.y()) < GRAB_PIXELS:
+                        return _Drag(renderer, handle, self._box, position)
+        return None
+
+    def _dragged_box(self, drag: _Drag, position: QPointF) -> Box:
+        anchor = _handles(drag.box)[drag.handle]
+        view = np.array(drag.renderer.GetActiveCamera().GetDirectionOfProjection())
+        if drag.handle == CENTRE:
+            level = abs(view[2]) < LEVEL_VIEW
+            normal = view * [1, 1, 0] if level else np.array([0, 0, 1.0])
+            return drag.box.moved(self._shift_in_plane(drag, position, anchor, normal))
+        side, axis = FACES[drag.handle - 1]
+        normal = np.where(np.arange(3) == axis, 0, view)
+        shift = self._shift_in_plane(drag, position, anchor, normal)
+        return drag.box.with_face(side, axis, anchor[axis] + shift[axis])
+
+    def _shift_in_plane(
+        self, drag: _Drag, position: QPointF, anchor: np.ndarray, normal: np.ndarray
+    ) -> np.ndarray:
+        def under(cursor: QPointF) -> np.ndarray:
+            near, far = (self._to_world(drag.renderer, cursor, depth) for depth in (0, 1))
+            ahead = (anchor - near) @ normal
+            closing = np.sign(ahead) * ((far - near) @ normal)
+            return near + (far - near) * abs(ahead) / max(closing, 1e-6)
+
+        shift = under(position) - under(drag.start)
+        return shift / max(1, np.linalg.norm(shift) / FURTHEST_DRAG)
+
+    def _to_display(self, position: QPointF) -> tuple[float, float]:
+        ratio = self._widget.devicePixelRatioF()
+        return position.x() * ratio, (self._widget.height() - position.y()) * ratio
+
+    def _to_screen(self, renderer: pv.Renderer, point: np.ndarray) -> QPointF:
+        renderer.SetWorldPoint(*point, 1)
+        renderer.WorldToDisplay()
+        x, y, _ = np.divide(renderer.GetDisplayPoint(), self._widget.devicePixelRatioF())
+        return QPointF(x, self._widget.height() - y)
+
+    def _to_world(self, renderer: pv.Renderer, position: QPointF, depth: float) -> np.ndarray:
+        renderer.SetDisplayPoint(*self._to_display(position), depth)
+        renderer.DisplayToWorld()
+        return np.array(renderer.GetWorldPoint()[:3])
+
+
+def _handles(box: Box) -> np.ndarray:
+    points = np.tile(box.centre, (1 + len(FACES), 1))
+    for point, (side, axis) in zip(points[1:], FACES, strict=True):
+        point[axis] = box.corners[side, axis]
+    return points
+
+
+def _dots(size: float) -> vtkActor2D:
+    """Points drawn over everything else."""
+    in_world = vtkCoordinate()
+    in_world.SetCoordinateSystemToWorld()
+    mapper = vtkPolyDataMapper2D()
+    mapper.SetInputData(pv.PolyData())
+    mapper.SetTransformCoordinate(in_world)
+    actor = vtkActor2D()
+    actor.SetMapper(mapper)
+    actor.GetProperty().SetColor(pv.Color(theme.BOX).float_rgb)
+    actor.GetProperty().SetPointSize(size)
+    return actor
