@@ -41,7 +41,11 @@ class Flow:
     def forces(self) -> Coefficients:
         sample = self.geometry.sample
         return self.solved_forces or integrate_forces(
-            sample.points, sample.area_vectors, self.surface, sample.frontal_area
+            sample.points,
+            sample.area_vectors,
+            self.surface,
+            sample.frontal_area,
+            self.geometry.drag_areas,
         )
 
     @property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smart_core.analysis.interpolation import Interpolator, oriented
+from smart_core.analysis.interpolation import Interpolator
 from smart_core.conditions import Conditions
 from smart_core.data.case import Case
 from smart_core.errors import SmartError
@@ -10,6 +10,7 @@ from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import RayCaster
+from smart_core.geometry.shapes import oriented
 
 
 class SolvedField:

@@ -59,9 +59,10 @@ class MainWindow(QMainWindow):
         self._build_centre()
         self._build_panels()
         self.commands = Commands(self)
-        self._busy = QProgressBar(maximum=0, textVisible=False, maximumWidth=140, visible=False)
+        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.setMaximumWidth(140)
         self.statusBar().addPermanentWidget(self._busy)
-        self.statusBar().showMessage("Drop a file anywhere on this window")
+        self._set_status("Drop a file anywhere on this window")
         self.show_controls()
         self.worker = Worker(model)
         self.worker.pictured.connect(self._show_picture)
@@ -75,8 +76,9 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.welcome)
         # Without this, Qt would rebuild the whole window when the 3D view first arrives.
         self._pages.addWidget(QOpenGLWidget())
-        self.setCentralWidget(QWidget())
-        layout = QVBoxLayout(self.centralWidget())
+        centre = QWidget()
+        self.setCentralWidget(centre)
+        layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.error_banner)
@@ -173,7 +175,7 @@ class MainWindow(QMainWindow):
         # The air of a box that has just moved on is still true, and keeps a drag alive.
         if subject is None or not picture.session.has_same_flow(self.session):
             return
-        previous = self.picture and self.picture.session.subject
+        previous = self.picture.session.subject if self.picture else None
         self.picture = picture
         self.scene = self.scene or self._build_scene()
         self.scene.show_picture(picture)

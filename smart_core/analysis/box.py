@@ -41,7 +41,7 @@ class Box:
         return self.corners.mean(axis=0)
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return ((points >= self.low) & (points <= self.high)).all(axis=1)
+        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=1))
 
     def moved(self, shift: np.ndarray) -> "Box":
         """The same size elsewhere; it stops on the ground."""

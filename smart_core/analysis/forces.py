@@ -20,10 +20,19 @@ class Coefficients:
 
 
 def integrate_forces(
-    points: np.ndarray, area_vectors: np.ndarray, surface: np.ndarray, reference_area: float
+    points: np.ndarray,
+    area_vectors: np.ndarray,
+    surface: np.ndarray,
+    reference_area: float,
+    drag_areas: np.ndarray | None = None,
 ) -> Coefficients:
-    """Integrate `surface`, whose columns are Cp and Cf, over a whole body."""
+    """Integrate `surface`, whose columns are Cp and Cf, over a whole body.
+
+    `drag_areas` is a better x component of `area_vectors`, where one is known.
+    """
     areas = np.linalg.norm(area_vectors, axis=1).astype(float)
+    if drag_areas is not None:
+        area_vectors = np.column_stack([drag_areas, area_vectors[:, 1:]])
     # A uniform pressure gives no force on a closed body, but would on a sample of one.
     pressure = surface[:, 0] - np.average(surface[:, 0], weights=areas)
     forces = (surface[:, 1:] * areas[:, None] - pressure[:, None] * area_vectors) / reference_area

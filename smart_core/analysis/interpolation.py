@@ -3,10 +3,6 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-# Turning a normal by a radian counts as moving this many body lengths, which keeps the two
-# sides of an edge or a thin part from mixing.
-NORMAL_WEIGHT = 0.01
-
 
 class Interpolator:
     """Inverse-distance weighting over the nearest few points."""
@@ -21,8 +17,3 @@ class Interpolator:
         weights = 1 / (distances**2 + 1e-12)
         weights /= weights.sum(axis=1, keepdims=True)
         return np.einsum("nk,nkc->nc", weights.astype(np.float32), self._values[nearest])
-
-
-def oriented(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-    """Coordinates in which surface points are near only if they also face the same way."""
-    return np.hstack([points, NORMAL_WEIGHT * normals])

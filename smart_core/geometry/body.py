@@ -1,12 +1,13 @@
 """A placed and sampled body: what the tunnel, training and prediction all start from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import SKIN, RayCaster
-from smart_core.geometry.sampling import sample_surface
+from smart_core.geometry.sampling import drag_areas, sample_surface
 from smart_core.geometry.shapes import Mesh, SurfaceSample
 from smart_core.geometry.wetted import in_air
 
@@ -30,6 +31,10 @@ class Geometry:
         placed = placement.place(mesh)
         caster = RayCaster(placed)
         return cls(name, placement, placed, caster, *sample_surface(caster, placed.bounds))
+
+    @cached_property
+    def drag_areas(self) -> np.ndarray:
+        return drag_areas(self.caster, self.mesh.bounds, self.sample)
 
     @property
     def dimensions(self) -> np.ndarray:

@@ -5,10 +5,11 @@ order of the triangles play no part. Each point is taken from the axis nearest i
 """
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from smart_core.errors import SmartError
 from smart_core.geometry.rays import RayCaster
-from smart_core.geometry.shapes import SurfaceSample
+from smart_core.geometry.shapes import SurfaceSample, oriented
 from smart_core.geometry.wetted import faces_air
 
 SAMPLE_SIZE = 16384
@@ -17,6 +18,7 @@ CONTACT_HEIGHT = 5e-4
 
 _PILOT_DENSITY = 1000.0
 _MOST_RAYS = 4_000_000
+_DRAG_RAYS = 6000
 # Roberts' R2 sequence: every leading part covers the unit square evenly.
 _R2_STEPS = 1.324717957244746 ** -np.array([1.0, 2.0])
 
@@ -43,20 +45,37 @@ def sample_surface(
     return SurfaceSample(points[kept], normals[kept], area, frontal_area), two_sided
 
 
+def drag_areas(caster: RayCaster, bounds: np.ndarray, sample: SurfaceSample) -> np.ndarray:
+    """The x component of each sample point's area vector, measured with rays along x.
+
+    Few points of an even sample face the wind, so equal areas would put 2% of noise on the drag.
+    """
+    origins, window = _rays_along_x(bounds, _DRAG_RAYS)
+    hits = caster.all_hits(origins, np.array([1, 0, 0], dtype=np.float32))
+    kept, normals, _ = _wetted_sides(caster, hits.points, hits.normals)
+    tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False)
+    nearest = tree.query(oriented(hits.points[kept], normals))[1]
+    return np.bincount(nearest, np.sign(normals[:, 0]), len(sample)) * window / _DRAG_RAYS
+
+
 def _wetted_points(
     caster: RayCaster, bounds: np.ndarray, density: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Points, outward normals, the density at which each point appears, and the two-sided share."""
     crossings = [_crossings(caster, bounds, axis, density) for axis in range(3)]
     points, normals, ranks = map(np.concatenate, zip(*crossings, strict=True))
+    kept, normals, two_sided = _wetted_sides(caster, points, normals)
+    return points[kept], normals, ranks[kept], two_sided
+
+
+def _wetted_sides(
+    caster: RayCaster, points: np.ndarray, normals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """An index and an outward normal for each side that air reaches, and the two-sided share."""
     front, back = faces_air(caster, points, normals), faces_air(caster, points, -normals)
+    kept = np.concatenate([np.flatnonzero(front), np.flatnonzero(back)])
     two_sided = (front & back).sum() / max((front | back).sum(), 1)
-    return (
-        np.concatenate([points[front], points[back]]),
-        np.concatenate([normals[front], -normals[back]]),
-        np.concatenate([ranks[front], ranks[back]]),
-        float(two_sided),
-    )
+    return kept, np.concatenate([normals[front], -normals[back]]), float(two_sided)
 
 
 def _crossings(
@@ -80,12 +99,17 @@ def _crossings(
 
 
 def _frontal_area(caster: RayCaster, bounds: np.ndarray, rays: int) -> float:
+    origins, window = _rays_along_x(bounds, rays)
+    return window * len(caster.first_hits(origins, np.array([1.0, 0, 0])).rays) / rays
+
+
+def _rays_along_x(bounds: np.ndarray, count: int) -> tuple[np.ndarray, float]:
+    """Origins spread over a window just ahead of the body, and the window's area."""
     low = np.array([bounds[0, 1], max(bounds[0, 2], 0)])
     extent = bounds[1, 1:] - low
-    origins = np.full((rays, 3), bounds[0, 0] - 0.01)
-    origins[:, 1:] = low + extent * _r2(np.arange(rays))
-    hits = caster.first_hits(origins, np.array([1.0, 0, 0]))
-    return float(extent.prod() * len(hits.rays) / rays)
+    origins = np.full((count, 3), bounds[0, 0] - 0.01)
+    origins[:, 1:] = low + extent * _r2(np.arange(count))
+    return origins, float(extent.prod())
 
 
 def _tile_side(bounds: np.ndarray) -> float:

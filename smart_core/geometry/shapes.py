@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 MIRROR = np.array([1, -1, 1], dtype=np.float32)
+# Turning a normal by a radian counts as moving this many body lengths, which keeps the two
+# sides of an edge or a thin part from mixing.
+NORMAL_WEIGHT = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,11 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 def bounds_of(points: np.ndarray) -> np.ndarray:
     # Column by column is several times faster than a reduction along the first axis.
     return np.array([[column.min(), column.max()] for column in points.T], dtype=float).T
+
+
+def oriented(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """Coordinates in which surface points are near only if they also face the same way."""
+    return np.hstack([points, NORMAL_WEIGHT * normals])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

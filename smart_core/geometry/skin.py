@@ -28,7 +28,7 @@ class Skin:
         mesh = _evened(to_polydata(geometry.mesh))
         distances, nearest = KDTree(sample.points).query(mesh.points, NEIGHBOURS, workers=-1)
         distances /= spacing
-        faces = mesh.regular_faces
+        faces: np.ndarray = mesh.regular_faces
         faces = faces[(distances[faces, 0] < WETTED_REACH).any(axis=1)]
         used, faces = np.unique(faces, return_inverse=True)
         wetted = pv.PolyData.from_regular_faces(mesh.points[used], faces.reshape(-1, 3))

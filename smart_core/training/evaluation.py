@@ -20,16 +20,18 @@ def evaluate(model: TrainedModel, cases: Sequence[Case]) -> dict[str, float]:
 
 
 def case_errors(model: TrainedModel, case: Case) -> dict[str, float]:
-    sample, truth = case.sample, case.volume[:MOST_POINTS]
-    field = PredictedField(model, sample, case.parameters)
+    sample, truth = case.sample.first(len(case.surface)), case.volume[:MOST_POINTS]
+    field = PredictedField(model, case.sample, case.parameters)
     surface = field.surface(sample.points, sample.normals)
     volume = field.volume(case.volume_points[:MOST_POINTS])
-    forces = integrate_forces(sample.points, sample.area_vectors, surface, sample.frontal_area)
+    # Integrating the difference cancels the noise of a thinned sample.
+    excess = surface - case.surface
+    forces = integrate_forces(sample.points, sample.area_vectors, excess, sample.frontal_area)
     return {
-        "cp": relative_l2(surface[: len(case.surface), 0], case.surface[:, 0]),
+        "cp": relative_l2(surface[:, 0], case.surface[:, 0]),
         "velocity": relative_l2(volume[:, 1:], truth[:, 1:]),
-        "cd": abs(forces.cd / case.forces.cd - 1),
-        "cl": abs(forces.cl - case.forces.cl),
+        "cd": abs(forces.cd / case.forces.cd),
+        "cl": abs(forces.cl),
     }
 
 

@@ -61,7 +61,8 @@ def _optimisers(network: Smart, recipe: Recipe) -> list[torch.optim.Optimizer]:
     if recipe.optimiser == "lion":
         return [Lion(network.parameters(), weight_decay=recipe.weight_decay)]
     # Muon is for hidden matrices; biases, norms and the narrow first and last layers get AdamW.
-    matrices, others = [], []
+    matrices: list[Tensor] = []
+    others: list[Tensor] = []
     for parameter in network.parameters():
         is_hidden = parameter.ndim == 2 and min(parameter.shape) >= 32
         (matrices if is_hidden else others).append(parameter)

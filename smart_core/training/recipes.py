@@ -49,9 +49,8 @@ _FAST = Recipe(
 
 
 def _paper(model: ModelConfig) -> Recipe:
-    weights = (1, 0, 0, 0, 0, 1 / 3, 1 / 3, 1 / 3)
-    # Shear and volume pressure are not in the paper's loss, but every model here shows them.
-    weights = tuple(weight or 0.05 for weight in weights)
+    # Shear and volume pressure are not in the paper's loss, but every model here predicts them.
+    weights = (1, 0.05, 0.05, 0.05, 0.05, 1 / 3, 1 / 3, 1 / 3)
     return Recipe(model, "lion", 1e-4, 1, 16384, 16384, weights)
 
 

@@ -29,20 +29,23 @@ class Slot:
     variant: bool = False  # the previous slot's vehicle and wind, with one small change
 
 
-_STRAIGHT, _YAWED = Slot(), Slot(yawed=True)
+_STRAIGHT, _YAWED, _STANDARD = Slot(), Slot(yawed=True), Slot(resolution="standard")
+_STANDARD_YAWED = Slot(resolution="standard", yawed=True)
 # A shape and its variant share a split, and mirror images are only made in training,
 # so no form of a held-out shape is ever trained on.
-CYCLE = (
+_ROUND = (
     Slot("test", "standard"),
     Slot("test", "standard", variant=True),
     Slot("test", yawed=True),
-    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(variant=True), _STRAIGHT, _YAWED),
-    Slot(resolution="standard"),
+    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(variant=True), _STRAIGHT, _YAWED, _STANDARD),
     Slot("validation"),
-    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(resolution="standard"), _STRAIGHT, _YAWED, _STRAIGHT),
+    *(_STRAIGHT, _YAWED, _STRAIGHT, _STANDARD, _STRAIGHT, _YAWED, _STRAIGHT),
     Slot("test"),
-    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(resolution="standard"), _STRAIGHT),
-    Slot(resolution="standard", yawed=True),
+    *(_STRAIGHT, _YAWED, _STRAIGHT),
+)
+CYCLE = (
+    *(*_ROUND, _STANDARD, _STRAIGHT, _STANDARD_YAWED),
+    *(*_ROUND, _STANDARD_YAWED, _STRAIGHT, _STANDARD_YAWED),
 )
 
 

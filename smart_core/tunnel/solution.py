@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyvista as pv
@@ -45,7 +46,7 @@ def read_solution(case: Path, iterations: list[int]) -> Solution:
     surfaces, volumes = [], []
     for iteration in iterations:
         reader.set_active_time_value(iteration)
-        blocks = reader.read()
+        blocks: Any = reader.read()
         cells, body = blocks["internalMesh"], blocks["boundary"]["body"]
         # Pressure and shear are kinematic, and the shear is the wall's pull on the air.
         surfaces.append(2 * np.column_stack([body["pMean"], -body["wallShearStressMean"]]))

@@ -11,12 +11,12 @@ from threading import Event
 import numpy as np
 
 from smart_core.analysis.forces import integrate_forces
-from smart_core.analysis.interpolation import Interpolator, oriented
+from smart_core.analysis.interpolation import Interpolator
 from smart_core.data.case import Case, tunnel_parameters
 from smart_core.errors import CancelledError
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import write_mesh
-from smart_core.geometry.shapes import unit
+from smart_core.geometry.shapes import oriented, unit
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, write_dictionary

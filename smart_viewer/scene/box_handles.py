@@ -5,13 +5,14 @@ is, which is most of the view.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pyvista as pv
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
-from vtkmodules.vtkRenderingCore import vtkActor2D, vtkCoordinate, vtkPolyDataMapper2D
+from vtkmodules.vtkRenderingCore import vtkActor2D, vtkCoordinate, vtkPolyDataMapper2D, vtkProp
 
 from smart_core.analysis.box import Box
 from smart_viewer import theme
@@ -41,25 +42,25 @@ class BoxHandles(QObject):
         self._widget, self._renderers = widget, renderers
         self._box: Box | None = None
         self._drag: _Drag | None = None
-        self._outline = pv.Actor(
-            pv.DataSetMapper(pv.PolyData()),
-            pv.Property(color=theme.BOX, lighting=False, opacity=1.0),
-        )
+        self._outline, self._centre, self._faces = pv.PolyData(), pv.PolyData(), pv.PolyData()
         ratio = widget.devicePixelRatioF()
-        self._dots = [_dots(size * ratio) for size in (15, 9)]
-        for renderer in renderers:
-            for actor in (self._outline, *self._dots):
-                renderer.AddViewProp(actor)
+        self._actors: list[vtkProp] = [
+            pv.Actor(pv.DataSetMapper(self._outline), pv.Property(color=theme.BOX, lighting=False)),
+            _dots(self._centre, 16 * ratio),
+            _dots(self._faces, 9 * ratio),
+        ]
+        for renderer, actor in product(renderers, self._actors):
+            renderer.AddViewProp(actor)
         widget.installEventFilter(self)
 
     def show(self, box: Box | None) -> None:
         self._box = box
-        for actor in (self._outline, *self._dots):
+        for actor in self._actors:
             actor.SetVisibility(box is not None)
         if box:
-            self._outline.mapper.SetInputData(pv.Box(box.corners.T.ravel()).outline())
-            for actor, points in zip(self._dots, np.split(_handles(box), [1]), strict=True):
-                actor.GetMapper().SetInputData(pv.PolyData(points))
+            self._outline.copy_from(pv.Box(bounds=box.corners.T.ravel()).outline())
+            self._centre.copy_from(pv.PolyData(_handles(box)[:1]))
+            self._faces.copy_from(pv.PolyData(_handles(box)[1:]))
 
     def position_of(self, handle: int) -> QPointF:
         """Where a handle of the first viewport is, in the widget's pixels."""
@@ -144,12 +145,12 @@ def _handles(box: Box) -> np.ndarray:
     return points
 
 
-def _dots(size: float) -> vtkActor2D:
+def _dots(points: pv.PolyData, size: float) -> vtkActor2D:
     """Points drawn over everything else."""
     in_world = vtkCoordinate()
     in_world.SetCoordinateSystemToWorld()
     mapper = vtkPolyDataMapper2D()
-    mapper.SetInputData(pv.PolyData())
+    mapper.SetInputData(points)
     mapper.SetTransformCoordinate(in_world)
     actor = vtkActor2D()
     actor.SetMapper(mapper)

@@ -10,7 +10,7 @@ from smart_viewer import theme
 from smart_viewer.picture import Pane, Picture, Slice
 from smart_viewer.scene.scales import PRESSURE, SPEED, Scale
 
-GROUND_CENTRE, GROUND_SIZE, GROUND_SQUARE = (0.7, 0, -0.002), (3.0, 1.6), 0.2
+GROUND_CENTRE, GROUND_SIZE, GROUND_SQUARES = (0.7, 0, -0.002), (3.0, 1.6), (15, 8)
 ARROW_LENGTH = 0.22
 
 
@@ -60,9 +60,14 @@ class Viewport:
         self._wind_label.SetPosition(*((start + tip) / 2 + [0, 0, 0.04]))
 
     def _add_ground(self) -> None:
-        (length, width), square = GROUND_SIZE, GROUND_SQUARE
-        squares = {"i_resolution": round(length / square), "j_resolution": round(width / square)}
-        plane = pv.Plane(center=GROUND_CENTRE, i_size=length, j_size=width, **squares)
+        (length, width), (along, across) = GROUND_SIZE, GROUND_SQUARES
+        plane = pv.Plane(
+            center=GROUND_CENTRE,
+            i_size=length,
+            j_size=width,
+            i_resolution=along,
+            j_resolution=across,
+        )
         plane.clear_data()
         # Seen from below, the ground gives way to the underbody.
         ground = self._add(None, color=theme.GROUND, lighting=False, culling="back")

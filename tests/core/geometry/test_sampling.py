@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+import trimesh
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial import KDTree
+
+from smart_core.geometry.shapes import Mesh, joined
+from smart_core.geometry.skin import LONGEST_EDGE, Skin
+from tests.helpers import as_mesh, as_trimesh, brick, prepared
+
+CENTRE = np.array([0.5, 0, 0.6])
+
+
+def ball():
+    sphere = trimesh.creation.icosphere(4, radius=0.5)
+    return Mesh(sphere.vertices + CENTRE, np.array(sphere.faces))
+
+
+def test_a_sphere_has_its_areas_and_outward_normals():
+    sample = prepared(ball()).sample
+    assert sample.wetted_area == pytest.approx(np.pi, rel=0.005)
+    assert sample.frontal_area == pytest.approx(np.pi / 4, rel=0.005)
+    assert np.abs(sample.normals - 2 * (sample.points - CENTRE)).max() < 0.06
+
+
+@pytest.mark.parametrize("count", [256, 2048, 16384])
+def test_every_leading_part_is_even(count):
+    points = prepared(ball()).sample.first(count).points
+    gaps = KDTree(points).query(ball().vertices)[0]
+    # Random points would leave gaps of about 1.6 spacings.
+    assert gaps.max() < 1.3 * np.sqrt(np.pi / count)
+
+
+@settings(max_examples=5)
+@given(seed=st.integers(0, 2**16))
+def test_tessellation_winding_order_and_interior_change_nothing(seed):
+    random = np.random.default_rng(seed)
+    finer = as_mesh(as_trimesh(brick()).subdivide().subdivide())
+    faces = random.permutation(finer.faces)
+    faces = np.where(random.random((len(faces), 1)) < 0.5, faces, faces[:, ::-1])
+    seat = brick((0.2, -0.1, 0.1), (0.8, 0.1, 0.3))
+    messy = prepared(joined([Mesh(finer.vertices, faces), seat, brick()])).sample
+    clean = prepared(brick()).sample
+    assert np.abs(messy.points - clean.points).max() < 1e-5
+    assert np.abs(messy.normals - clean.normals).max() < 1e-5
+
+
+def test_a_small_hole_does_not_wet_the_inside():
+    shell = ball()
+    holed = prepared(Mesh(shell.vertices, shell.faces[8:]))
+    assert holed.sample.wetted_area == pytest.approx(np.pi, rel=0.01)
+    assert not holed.in_air(CENTRE[None])[0]
+
+
+def test_overlapping_parts_count_only_their_outside():
+    halves = joined([brick(high=(0.7, 0.2, 0.35)), brick(low=(0.3, -0.2, 0.05))])
+    assert prepared(halves).sample.wetted_area == pytest.approx(1.64, rel=0.005)
+
+
+def test_a_shell_without_a_floor_is_two_sided():
+    shell = as_trimesh(brick())
+    lidless = Mesh(shell.vertices, shell.faces[shell.face_normals[:, 2] > -0.5])
+    assert prepared(lidless).two_sided > 0.9
+    assert prepared(brick()).two_sided == 0
+
+
+def test_in_air_agrees_with_the_solid():
+    points = np.random.default_rng(0).uniform(-0.1, 1.2, (4000, 3)) - [0, 0.55, 0]
+    radii = np.linalg.norm(points - CENTRE, axis=1)
+    clear = np.abs(radii - 0.5) > 0.002
+    expected = (radii > 0.5) & (points[:, 2] > 0)
+    assert (prepared(ball()).in_air(points) == expected)[clear].all()
+
+
+def test_symmetry_is_told_from_one_mirror():
+    assert prepared(brick()).is_symmetric()
+    mirror = brick((0.3, 0.1, 0.35), (0.35, 0.18, 0.4))
+    assert not prepared(joined([brick(), mirror])).is_symmetric()
+
+
+def test_the_skin_of_twelve_triangles_carries_a_smooth_field_and_no_interior():
+    geometry = prepared(joined([brick(), brick((0.2, -0.1, 0.15), (0.8, 0.1, 0.25))]))
+    skin = Skin(geometry)
+    corners = skin.mesh.points[skin.mesh.regular_faces]
+    assert (
+        np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max() <= LONGEST_EDGE * 1.01
+    )
+    assert skin.mesh.area == pytest.approx(1.64, rel=1e-3)
+    wave = skin.spread(np.sin(6 * geometry.sample.points[:, 0]))
+    assert np.abs(wave - np.sin(6 * skin.mesh.points[:, 0])).max() < 0.06

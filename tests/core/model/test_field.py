@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+import torch
+import trimesh
+
+from smart_core.analysis.metrics import relative_l2
+from smart_core.conditions import free_stream
+from smart_core.geometry.shapes import MIRROR, Mesh
+from smart_core.model.features import INPUT_MIRROR, Surroundings
+from smart_core.model.field import PredictedField
+from smart_core.model.potential import PotentialFlow
+from tests.helpers import prepared
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture
+def case(few_cases):
+    return few_cases[0]
+
+
+def test_mirroring_the_body_and_the_wind_mirrors_the_features(case):
+    def inputs(sample, air, yaw):
+        surroundings = Surroundings(sample, yaw, CPU)
+        on_wall = map(torch.tensor, (sample.points[:300], sample.normals[:300]))
+        return torch.cat([surroundings.inputs(*on_wall), surroundings.inputs(torch.tensor(air))])
+
+    air = case.volume_points[:300]
+    mirrored = inputs(case.sample.mirrored(), air * MIRROR, -7)
+    torch.testing.assert_close(
+        mirrored, inputs(case.sample, air, 7) * INPUT_MIRROR, atol=1e-3, rtol=0
+    )
+
+
+def test_potential_flow_about_a_sphere_is_the_textbooks():
+    sphere = trimesh.creation.icosphere(4, radius=0.5)
+    sample = prepared(Mesh(sphere.vertices + np.array([0.5, 0, 0.6]), sphere.faces)).sample
+    # Shrunk to a car's size, and lifted clear of the ground.
+    points, normals = (
+        torch.tensor(0.4 * sample.points + np.float32([0, 0, 2])),
+        torch.tensor(sample.normals),
+    )
+    flow = PotentialFlow(points, normals, torch.tensor([1.0, 0, 0]))
+    speeds = flow.velocities(points + 0.04 * normals)[:, 0].norm(dim=1)
+    cosine, cube = normals[:, 0], (0.2 / 0.24) ** 3
+    exact = ((cosine * (1 - cube)) ** 2 + (1 - cosine**2) * (1 + cube / 2) ** 2).sqrt()
+    assert (speeds - exact).abs().mean() < 0.02
+
+
+def test_chunks_and_company_do_not_change_a_prediction(surrogate, case):
+    field = PredictedField(surrogate.model, case.sample, case.parameters, torch.float32)
+    points, normals = case.sample.points[:500], case.sample.normals[:500]
+    whole = field.surface(points, normals), field.volume(case.volume_points[:500])
+    field.chunk_size = 37
+    assert field.surface(points[::-2], normals[::-2]) == pytest.approx(whole[0][::-2], abs=1e-3)
+    assert field.volume(case.volume_points[499::-2]) == pytest.approx(whole[1][::-2], abs=1e-3)
+
+
+def test_reduced_precision_stays_close_to_float32(surrogate, case):
+    fast, plain = (
+        PredictedField(surrogate.model, case.sample, case.parameters, precision).surface(
+            case.sample.points[:2000], case.sample.normals[:2000]
+        )
+        for precision in (torch.bfloat16, torch.float32)
+    )
+    assert 0 < relative_l2(fast[:, 0], plain[:, 0]) < 0.01
+
+
+def test_far_away_there_is_only_the_free_stream(surrogate, case):
+    field = PredictedField(surrogate.model, case.sample, case.parameters)
+    far = np.array([[-30, 0, 0.2], [90, 0, 0.2], [0.5, 7, 0.1], [0.5, 0, 1e4]])
+    assert (field.volume(far) == free_stream(case.parameters["yaw"])).all()
+    assert field.volume(np.array([[-1.2, 0.6, 0.8]])) == pytest.approx(
+        field.volume(far[:1]), abs=0.04
+    )

@@ -1,0 +1,42 @@
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from smart_core import SmartError, assets
+from smart_core.model.trained import FORMAT, TrainedModel
+
+
+def test_a_model_survives_its_file(surrogate, tmp_path):
+    surrogate.model.save(tmp_path / "copy.safetensors")
+    copy = TrainedModel.load(tmp_path / "copy.safetensors")
+    torch.testing.assert_close(copy.network.state_dict(), surrogate.model.network.state_dict())
+    assert (copy.normalisation, copy.errors) == (
+        surrogate.model.normalisation,
+        surrogate.model.errors,
+    )
+    assert (copy.atlas.outlines == surrogate.model.atlas.outlines).all()
+
+
+def test_the_bundled_model_learnt_from_real_cfd_and_never_from_held_out_shapes(surrogate, corpus):
+    training = surrogate.model.training
+    trained_on = [corpus.read(name) for name in training["cases"]["train"]]
+    assert len(trained_on) >= 120
+    assert training["solvers"] == ["OpenFOAM simpleFoam"]
+    assert {case.split for case in trained_on} == {"train"}
+    assert {assets.case_name(index) for index in assets.SHOWCASES} <= {*training["cases"]["test"]}
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: path.write_bytes(assets.MODEL.read_bytes()[:-999]), "damaged"),
+        (lambda path: torch.save({"weights": 1}, path), "not a SMART model"),
+        (lambda path: save_file(load_file(assets.MODEL), path), "not a SMART model"),
+        (lambda path: save_file({}, path, {"format": FORMAT, "version": "99"}), "newer release"),
+        (lambda path: None, "no such file"),
+    ],
+)
+def test_a_bad_model_file_is_named_with_its_cause(tmp_path, spoil, cause):
+    spoil(tmp_path / "bad.safetensors")
+    with pytest.raises(SmartError, match=f"bad.safetensors: .*{cause}"):
+        TrainedModel.load(tmp_path / "bad.safetensors")

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+import pyvista as pv
+import trimesh
+
+from smart_core import SmartError, assets
+from smart_core.analysis.metrics import relative_l2
+from smart_core.geometry.placement import Placement
+from smart_core.geometry.shapes import Mesh
+from smart_core.truth import stored_flow
+from smart_core.vehicles.bluff import BluffDesign, build_bluff
+from tests.helpers import SALOON, as_trimesh, save, wing
+
+
+def test_an_ahmed_body_has_a_stagnation_point_a_recirculation_and_its_drag(surrogate, tmp_path):
+    flow = surrogate.predict(save(build_bluff(BluffDesign()), tmp_path / "ahmed.stl"), speed=40)
+    peak = flow.surface[:, 0].argmax()
+    assert flow.surface[peak, 0] == pytest.approx(1, abs=0.15)
+    assert flow.geometry.sample.points[peak, 0] < 0.01
+    assert flow.velocity([[1.044 + 0.06, 0, 0.14]])[0, 0] < 0
+    assert flow.cd == pytest.approx(0.285, rel=0.2)
+    assert flow.trust.level == "inside"
+
+
+@pytest.mark.parametrize("index", assets.SHOWCASES)
+def test_predictions_resemble_held_out_cfd(surrogate, corpus, index):
+    truth = stored_flow(corpus.read(assets.case_name(index)))
+    flow = surrogate.flow(truth.geometry, truth.conditions)
+    assert relative_l2(flow.surface[:, 0], truth.surface[:, 0]) < 0.3
+    assert flow.cd == pytest.approx(truth.cd, rel=0.15)
+    assert (flow.field.origin, truth.field.origin) == (
+        "SMART prediction",
+        "CFD (OpenFOAM simpleFoam)",
+    )
+
+
+def test_the_same_input_gives_the_same_answer(surrogate, saloon_flow):
+    assert (surrogate.predict(SALOON).surface == saloon_flow.surface).all()
+
+
+def test_side_force_follows_the_yaw(surrogate):
+    right, left = (surrogate.predict(SALOON, yaw=yaw) for yaw in (10, -10))
+    assert right.forces.cs > 0.1
+    assert left.forces.cs == pytest.approx(-right.forces.cs, rel=0.15)
+    assert right.velocity([[-99, 0, 1]])[0] == pytest.approx([29.54, 5.21, 0], abs=0.01)
+
+
+def test_points_and_velocities_are_in_the_files_own_axes_and_units(
+    surrogate, saloon, saloon_flow, tmp_path
+):
+    rotation = Placement("mm", "-z", "+y").rotation
+    turned = Mesh(1000 * saloon.vertices @ rotation, saloon.faces)
+    flow = surrogate.predict(save(turned, tmp_path / "turned.stl"))
+    points = np.array([[-0.5, 0.2, 0.4], [2.5, 0, 1.8], [5.5, 0.3, 0.6]])
+    expected = saloon_flow.velocity(points) @ rotation
+    assert flow.velocity(1000 * points @ rotation) == pytest.approx(expected, abs=0.5)
+
+
+def test_there_is_no_flow_inside_the_body_or_under_the_ground(saloon_flow):
+    solid = [[2.3, 0, 0.7], [9, 0, -1]]
+    assert (saloon_flow.velocity(solid) == 0).all()
+    assert np.isnan(saloon_flow.pressure(solid)).all()
+    assert saloon_flow.velocity(np.empty((0, 3))).shape == (0, 3)
+    with pytest.raises(SmartError, match="finite"):
+        saloon_flow.velocity([[0, np.nan, 0]])
+
+
+@pytest.mark.parametrize("path", sorted(assets.EXAMPLES.iterdir()), ids=lambda path: path.stem)
+def test_the_examples_are_ordinary_vehicles(surrogate, path):
+    flow = surrogate.predict(path)
+    assert flow.trust.level != "outside"
+    assert 0.2 < flow.cd < 0.6
+
+
+def test_what_the_model_has_not_seen_needs_force(surrogate, saloon, tmp_path):
+    upper = saloon.faces[saloon.vertices[saloon.faces, 2].min(axis=1) > 0.45]
+    for path, conditions, cause in (
+        (save(wing(), tmp_path / "wing.stl"), {}, "unlike any"),
+        (save(Mesh(saloon.vertices, upper), tmp_path / "shell.stl"), {}, "too open"),
+        (SALOON, {"yaw": 40}, "yaw 40°"),
+    ):
+        with pytest.raises(SmartError, match=f"{path.name}: .*{cause}.*--force"):
+            surrogate.predict(path, **conditions)
+        assert surrogate.predict(path, **conditions, force=True).trust.level == "outside"
+
+
+def test_a_point_cloud_gives_nearly_its_meshs_flow(surrogate, saloon, saloon_flow, tmp_path):
+    points = trimesh.sample.sample_surface(as_trimesh(saloon), 60_000, seed=0)[0]
+    pv.PolyData(points).save(tmp_path / "cloud.ply")
+    assert surrogate.predict(tmp_path / "cloud.ply").cd == pytest.approx(saloon_flow.cd, rel=0.1)
+
+
+@pytest.mark.parametrize("bad", [{"speed": 0}, {"speed": np.nan}, {"density": -1}, {"yaw": np.nan}])
+def test_bad_conditions_are_named(surrogate, bad):
+    with pytest.raises(SmartError, match=next(iter(bad))):
+        surrogate.predict(SALOON, **bad)

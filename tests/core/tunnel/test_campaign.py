@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from smart_core.cli import cfd
+from smart_core.data.store import CaseStore
+from smart_core.tunnel import campaign
+from smart_core.tunnel.openfoam import TunnelError
+from smart_core.vehicles.catalogue import TURNS
+
+PLANS = [campaign.plan(index) for index in range(500)]
+
+
+def test_no_shape_is_in_two_splits():
+    assert len({(p.shape, p.slot.split) for p in PLANS}) == len({p.shape for p in PLANS})
+
+
+def test_a_variant_stands_in_its_base_shapes_wind():
+    for variant in (p for p in PLANS if p.slot.variant):
+        base = PLANS[variant.shape]
+        assert replace(variant, index=base.index, slot=replace(variant.slot, variant=False)) == base
+
+
+def test_the_plan_covers_yaw_reynolds_number_resolution_and_styles():
+    yaws, reynolds = [p.yaw for p in PLANS if p.yaw], [p.reynolds for p in PLANS]
+    standard = [p for p in PLANS if p.slot.resolution == "standard"]
+    assert len(yaws) >= 150
+    assert -15 <= min(yaws) < -14 < 14 < max(yaws) <= 15
+    assert 0.7e6 <= min(reynolds) < 0.8e6 < 35e6 < max(reynolds) <= 40e6
+    assert len(standard) >= 100
+    assert sum(p.yaw != 0 for p in standard) >= 30
+    assert {TURNS[p.shape % len(TURNS)] for p in PLANS if p.slot.split == "test"} == set(TURNS)
+
+
+@pytest.fixture
+def solved(monkeypatch, few_cases):
+    """The indices that reach the tunnel, where case 3 fails."""
+    indices = []
+
+    def solve_planned(planned, on_progress):
+        indices.append(planned.index)
+        if planned.index == 3:
+            raise TunnelError("the solution diverged")
+        return replace(few_cases[0], name=planned.name)
+
+    monkeypatch.setattr(cfd, "find_openfoam", lambda: None)
+    monkeypatch.setattr(campaign, "solve_planned", solve_planned)
+    return indices
+
+
+def test_a_campaign_splits_resumes_and_stores_no_failure(solved, tmp_path):
+    def run(*options):
+        return CliRunner().invoke(cfd.app, ["campaign", str(tmp_path), "--cases", "6", *options])
+
+    assert run("--part", "1/2").exit_code == 0
+    assert solved == [0, 2, 4]
+    result = run()
+    assert solved == [0, 2, 4, 1, 3, 5]
+    assert (result.exit_code, "case-0003: the solution diverged" in result.stderr) == (1, True)
+    assert CaseStore(tmp_path).names() == [f"case-000{index}" for index in (0, 1, 2, 4, 5)]

@@ -1,0 +1,95 @@
+import tempfile
+from threading import Event
+
+import numpy as np
+import pytest
+
+from smart_core.errors import CancelledError
+from smart_core.tunnel import meshing, physics
+from smart_core.tunnel.convergence import ForceHistory
+from smart_core.tunnel.openfoam import TunnelError
+from smart_core.tunnel.solver import solve
+from smart_core.vehicles.bluff import BluffDesign, build_bluff
+from tests.helpers import prepared
+
+
+@pytest.fixture
+def ahmed():
+    return prepared(build_bluff(BluffDesign()))
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    return tmp_path
+
+
+def history(drags):
+    forces = ForceHistory()
+    for cd in drags:
+        forces.add(cd, 0.1)
+    return forces
+
+
+def test_forces_settle_when_they_stop_drifting_though_they_still_swing():
+    iterations = np.arange(120)
+    assert history(0.3 + 0.02 * np.sin(iterations * np.pi / 5)).has_settled()
+    assert not history(0.3 + 2e-4 * iterations).has_settled()
+    assert not history(np.full(40, 0.3)).has_settled()
+
+
+@pytest.mark.parametrize("wild", [np.nan, 1e4])
+def test_wild_forces_are_a_divergence(wild):
+    with pytest.raises(TunnelError, match="diverged at iteration 51"):
+        history([0.3] * 50 + [wild])
+
+
+def test_missing_openfoam_gives_the_install_line(ahmed, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(TunnelError, match="openfoam=2412"):
+        solve(ahmed, 0, 2.8e6)
+
+
+@pytest.mark.openfoam
+def test_a_real_solution_of_the_ahmed_body(ahmed, scratch):
+    reports = []
+    case = solve(ahmed, 0, 2.8e6, "coarse", reports.append)
+    assert case.forces.cd == pytest.approx(0.285, rel=0.1)
+    assert case.forces.cd == pytest.approx(np.mean(reports[-1].forces.cd[-40:]), rel=0.01)
+    assert case.source["settled"]
+    assert case.source["iterations"] < physics.MOST_ITERATIONS
+    assert case.surface[:, 0].max() == pytest.approx(1, abs=0.05)
+    assert np.median(case.surface[:, 1]) > 0, "friction pulls the body downstream"
+    assert case.volume[case.volume_points[:, 0] > 1, 1].min() < -0.1
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.openfoam
+def test_cancelling_stops_the_solver_and_leaves_nothing(ahmed, scratch):
+    cancel, iterations = Event(), []
+
+    def cancel_at_once(progress):
+        iterations.append(len(progress.forces))
+        if progress.forces:
+            cancel.set()
+
+    with pytest.raises(CancelledError):
+        solve(ahmed, 0, 2.8e6, "coarse", cancel_at_once, cancel)
+    assert max(iterations) == 1
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.openfoam
+def test_a_failed_mesh_is_an_error(ahmed, monkeypatch):
+    monkeypatch.setattr(meshing, "DOMAIN", meshing.DOMAIN + 50)
+    with pytest.raises(TunnelError, match=r"snappyHexMesh failed: .+"):
+        solve(ahmed, 0, 2.8e6, "coarse")
+
+
+@pytest.mark.openfoam
+def test_a_diverged_run_is_an_error(ahmed, monkeypatch):
+    monkeypatch.setitem(
+        physics.SOLUTION, "relaxationFactors", {"fields": {"p": 5}, "equations": {"U": 0.9}}
+    )
+    with pytest.raises(TunnelError, match="diverged"):
+        solve(ahmed, 0, 2.8e6, "coarse")
