@@ -38,6 +38,11 @@ def _shape_findings(geometry: Geometry, atlas: Atlas) -> list[tuple[str, str]]:
         findings.append(("outside", "the shape is unlike any that the model was trained on"))
     elif strangeness > 1:
         findings.append(("edge", "few training shapes resemble this one"))
+    if geometry.from_cloud:
+        reason = (
+            "the flow is about a wrap of the point cloud, which closes gaps such as wheel wells"
+        )
+        findings.append(("edge", reason))
     for level, height in HIGH_RIDE.items():
         if geometry.mesh.bounds[0, 2] > height:
             findings.append((level, "it is further above the ground than any training shape"))

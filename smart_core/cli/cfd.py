@@ -123,7 +123,10 @@ def vehicle(
     from smart_core.vehicles import catalogue
 
     drawn = catalogue.vehicle(number)
-    write_mesh(decimated(drawn.mesh, triangles), file)
+    mesh = decimated(drawn.mesh, triangles)
+    # The tunnel's tyres sink into the ground; in a file they end at it.
+    mesh.vertices[:, 2] = mesh.vertices[:, 2].clip(min=0)
+    write_mesh(mesh, file)
     print(f"{file}: {drawn.style}")
 
 

@@ -6,17 +6,19 @@ from itertools import product
 
 import numpy as np
 
-from smart_core.geometry.shapes import bounds_of
-
 OUTLINE_POINTS = 2048
 NEIGHBOURS = 3
 # A shape stranger than this is of another kind than the training shapes.
 FOREIGN = 2.0
 # How much a body's proportions count beside its outline within its bounding box.
-PROPORTION_WEIGHT = 1.0
+PROPORTION_WEIGHT = 0.05
 
+# The bounding box leaves out this share of the points on each side: aerials, mirrors, stilts.
+TRIM = 0.02
+
+# Probes lie a little beyond the box, where the gaps between sample points do not show.
 _PROBES = np.array(
-    list(product(np.linspace(0, 1, 10), np.linspace(0, 1, 5), np.linspace(0, 1, 6))), np.float32
+    list(product(np.linspace(-0.06, 1.06, 12), *[np.linspace(-0.15, 1.15, 5)] * 2)), np.float32
 )
 # Distances are measured with the bounding box stretched to the proportions of a usual car.
 _USUAL_SIZE = np.array([1.0, 0.4, 0.33], dtype=np.float32)
@@ -25,12 +27,12 @@ _USUAL_SIZE = np.array([1.0, 0.4, 0.33], dtype=np.float32)
 def outline(points: np.ndarray) -> np.ndarray:
     """A vector for a surface sample that is close for similar shapes, whatever their details."""
     points = points[:OUTLINE_POINTS]
-    low, high = bounds_of(points).astype(np.float32)
+    low, high = np.quantile(points, [TRIM, 1 - TRIM], axis=0).astype(np.float32)
     extent = np.maximum(high - low, 1e-3 * (high - low).max())
     points, probes = (points - low) / extent * _USUAL_SIZE, _PROBES * _USUAL_SIZE
     squared = (points**2).sum(axis=1) - 2 * probes @ points.T
     distances = np.sqrt(np.maximum(squared.min(axis=1) + (probes**2).sum(axis=1), 0))
-    proportions = 0.1 * PROPORTION_WEIGHT * np.log(extent[1:] / extent[0])
+    proportions = PROPORTION_WEIGHT * np.log(extent[1:] / extent[0])
     return np.concatenate([distances / np.sqrt(len(probes)), proportions])
 
 

@@ -18,7 +18,7 @@ from smart_core.geometry.sampling import sample_surface
 from smart_core.geometry.shapes import Mesh, joined
 
 # The best orientation must beat the next by this factor.
-CLEAR_LEAD = 1.08
+CLEAR_LEAD = 1.1
 # A match counts as this much closer for each habit of real files that it follows.
 HABIT_BONUS = 0.88
 # In body lengths. Where the lowest point may be if the file's ground is at zero:

@@ -9,7 +9,7 @@ import numpy as np
 from smart_core.errors import SmartError, naming
 from smart_core.geometry.atlas import Atlas
 from smart_core.geometry.body import Geometry
-from smart_core.geometry.clouds import triangulate_cloud
+from smart_core.geometry.clouds import wrap_cloud
 from smart_core.geometry.inference import infer_placement
 from smart_core.geometry.placement import PlacementOptions
 from smart_core.geometry.reading import read_assembly
@@ -22,15 +22,16 @@ def load_geometry(paths: Sequence[Path], options: PlacementOptions, atlas: Atlas
     mesh, stated_units = read_assembly(paths)
     name = " + ".join(map(str, paths))
     with naming(name):
-        if not len(mesh.faces):
-            mesh = triangulate_cloud(mesh.vertices)
+        is_cloud = not len(mesh.faces)
         if _is_flat(mesh.vertices):
             raise SmartError("the geometry is flat, so it is not a body")
+        if is_cloud:
+            mesh = wrap_cloud(mesh.vertices)
         options = replace(options, units=options.units or stated_units)
         found = infer_placement(mesh, options, atlas)
         geometry = Geometry.prepare(name, found.mesh, found.placement)
     doubt = "; ".join(found.doubts) or None
-    return replace(geometry, assumptions=tuple(found.assumptions), doubt=doubt)
+    return replace(geometry, from_cloud=is_cloud, assumptions=tuple(found.assumptions), doubt=doubt)
 
 
 def _is_flat(vertices: np.ndarray) -> bool:

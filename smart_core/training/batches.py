@@ -24,6 +24,7 @@ class Example(NamedTuple):
     parameters: Tensor
     surface_queries: Tensor
     surface_targets: Tensor
+    drag_weights: Tensor  # their mean product with a Cp target is its share of the case's drag
     volume_queries: Tensor
     volume_targets: Tensor
 
@@ -55,6 +56,7 @@ class Batches:
         self._queue: list[int] = []
         self._input_mirror = INPUT_MIRROR[: 3 + model.network.config.features].to(self._device)
         self._target_mirror = self._tensor(CHANNEL_MIRROR)
+        self._jitter = [recipe.jitter.get(name, 0) for name in model.normalisation.parameter_ranges]
 
     def add(self, case: Case) -> None:
         config, scaling = self._model.network.config, self._model.normalisation
@@ -74,12 +76,14 @@ class Batches:
         surface, volume = _targets(case)
         sample = case.sample.first(max(len(surface), config.geometry_points))
         geometry = inputs(sample.points, sample.normals)
+        drag_scale = scaling.std[0] * sample.wetted_area / sample.frontal_area / case.forces.cd
         both_ways = [case.parameters, _mirrored(case.parameters)]
         example = Example(
             geometry,
             self._tensor(np.array([scaling.scale_parameters(p) for p in both_ways])),
             geometry[: len(surface)],
             standardised(surface, SURFACE),
+            self._tensor(-sample.normals[: len(surface), 0] * drag_scale),
             inputs(case.volume_points[: len(volume)]),
             standardised(volume, VOLUME),
         )
@@ -104,9 +108,10 @@ class Batches:
         input_factors[:3] *= self._tensor(1 + recipe.stretch * self._random.uniform(-1, 1, 3))
         return Example(
             whole.geometry[geometry] * input_factors,
-            whole.parameters[mirror],
+            whole.parameters[mirror] + self._tensor(self._random.normal(0, self._jitter)),
             whole.surface_queries[surface] * input_factors,
             whole.surface_targets[surface] * target_factors,
+            whole.drag_weights[surface],
             whole.volume_queries[volume] * input_factors,
             whole.volume_targets[volume] * target_factors,
         )

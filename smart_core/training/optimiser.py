@@ -50,7 +50,11 @@ class Optimiser:
             _relative_l2(outputs[:, :split, SURFACE], batch.surface_targets),
             _relative_l2(outputs[:, split:, VOLUME], batch.volume_targets),
         ]
-        return torch.cat(errors, dim=1).mean(0) @ self._weights
+        cp_error = outputs[:, :split, SURFACE.start] - batch.surface_targets[..., 0]
+        drag_error = (cp_error * batch.drag_weights).mean(1).abs().mean()
+        return (
+            torch.cat(errors, dim=1).mean(0) @ self._weights + self._recipe.drag_weight * drag_error
+        )
 
 
 def _relative_l2(predicted: Tensor, truth: Tensor) -> Tensor:

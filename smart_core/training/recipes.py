@@ -1,6 +1,6 @@
 """Named pairs of a network and a way to train it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from smart_core.model.config import PAPER_PRESETS, ModelConfig
 from smart_core.model.features import FEATURES
@@ -16,10 +16,13 @@ class Recipe:
     volume_queries: int
     # Of Cp and the three Cf components, then of Cp and the three velocity components.
     channel_weights: tuple[float, ...]
+    drag_weight: float = 0.0
     weight_decay: float = 0.0
     warm_up: float = 0.0  # share of the run
     gradient_clip: float | None = None
     stretch: float = 0.0  # largest random change of scale along each axis
+    # Noise on parameters, which span -1 to 1, so that a case cannot be known by its exact values.
+    jitter: dict[str, float] = field(default_factory=dict)
     reduced_precision: bool = True
 
 
@@ -41,10 +44,12 @@ _FAST = Recipe(
     surface_queries=512,
     volume_queries=384,
     channel_weights=(0.9, 0.12, 0.06, 0.06, 0.15, 0.35, 0.2, 0.2),
+    drag_weight=0.5,
     weight_decay=0.05,
     warm_up=0.02,
     gradient_clip=1.0,
     stretch=0.04,
+    jitter={"yaw": 0.03, "log_reynolds": 0.3},
 )
 
 

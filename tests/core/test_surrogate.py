@@ -84,10 +84,16 @@ def test_what_the_model_has_not_seen_needs_force(surrogate, saloon, tmp_path):
         assert surrogate.predict(path, **conditions, force=True).trust.level == "outside"
 
 
-def test_a_point_cloud_gives_nearly_its_meshs_flow(surrogate, saloon, saloon_flow, tmp_path):
-    points = trimesh.sample.sample_surface(as_trimesh(saloon), 60_000, seed=0)[0]
+def test_a_point_cloud_gives_nearly_its_meshs_flow_and_says_what_it_is(surrogate, tmp_path):
+    mesh = build_bluff(BluffDesign())
+    points = trimesh.sample.sample_surface(as_trimesh(mesh), 40_000, seed=0)[0]
     pv.PolyData(points).save(tmp_path / "cloud.ply")
-    assert surrogate.predict(tmp_path / "cloud.ply").cd == pytest.approx(saloon_flow.cd, rel=0.1)
+    flow = surrogate.predict(tmp_path / "cloud.ply")
+    assert flow.cd == pytest.approx(surrogate.predict(save(mesh, tmp_path / "a.stl")).cd, rel=0.1)
+    assert flow.trust.level == "edge"
+    pv.PolyData(points[:50]).save(tmp_path / "few.ply")
+    with pytest.raises(SmartError, match=r"few.ply: a point cloud with no faces"):
+        surrogate.predict(tmp_path / "few.ply")
 
 
 @pytest.mark.parametrize("bad", [{"speed": 0}, {"speed": np.nan}, {"density": -1}, {"yaw": np.nan}])

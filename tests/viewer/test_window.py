@@ -47,7 +47,7 @@ def drop(window, path, over=None):
     over = over or window
     where = over.mapTo(window, over.rect().center())
     rest = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(where, *rest))
+    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(QPointF(where), *rest))
     QApplication.sendEvent(window.windowHandle(), QDropEvent(QPointF(where), *rest))
 
 

@@ -98,7 +98,7 @@ def test_a_half_model_is_mirrored(surrogate, tmp_path, capped):
     whole = build_bluff(BluffDesign())
     surface = to_polydata(whole)
     half = (
-        surface.clip_closed_surface("y", (0, 0, 0))
+        surface.clip_closed_surface(normal="y", origin=(0, 0, 0))
         if capped
         else surface.clip("y", origin=(0, 0, 0))
     )
