@@ -85,6 +85,7 @@ class Commands:
         window = self._window
         for number, (view, icon) in enumerate(VIEW_GLYPHS.items(), 1):
             self._add(menu, view, partial(window.look, view), f"Ctrl+{number}", icon)
+        self._add(menu, "Zoom to Box", window.zoom_to_box, "Ctrl+0", "zoom")
         menu.addSeparator()
         self._toolbar.addSeparator()
         self.streamlines = self._toggle(menu, "Streamlines", "Ctrl+L", "streamlines", True)

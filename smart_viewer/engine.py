@@ -8,7 +8,7 @@ import numpy as np
 
 from smart_core.analysis.box import Box
 from smart_core.analysis.metrics import relative_l2
-from smart_core.analysis.streamlines import COARSE, FINE, Detail, find_seeds, trace
+from smart_core.analysis.streamlines import COARSE, FINE, find_seeds, trace
 from smart_core.data.store import read_case
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
@@ -89,12 +89,12 @@ class Engine:
         )
 
 
-def _with_air(picture: Picture, detail: Detail, is_stale: Callable[[], bool]) -> Picture:
+def _with_air(picture: Picture, detail: int, is_stale: Callable[[], bool]) -> Picture:
     session, panes = picture.session, picture.panes
     box = picture.box_of(session)
     if session.streamlines:
         # One set of seeds, so that the panes differ only where the flows do.
-        seeds = find_seeds(panes[-1].flow, box, detail)
+        seeds = find_seeds(panes[-1].flow, box)
         panes = tuple(
             replace(pane, streamlines=trace(pane.flow, box, seeds, detail, is_stale))
             for pane in panes
@@ -104,7 +104,7 @@ def _with_air(picture: Picture, detail: Detail, is_stale: Callable[[], bool]) ->
     return replace(picture, panes=panes)
 
 
-def _slice(flow: Flow, box: Box, detail: Detail) -> Slice:
+def _slice(flow: Flow, box: Box, detail: int) -> Slice:
     points = box.lattice(SLICE_POINTS[detail], flat_axis=1)
     values = flow.volume(points.reshape(-1, 3))
     speeds = np.where(np.isnan(values[:, 0]), np.nan, np.linalg.norm(values[:, 1:], axis=1))

@@ -49,6 +49,7 @@ _GLYPHS = {
     "top": "M6 7h13q3 0 3 5t-3 5H6q-4 0-4-5t4-5M9 7q-2 5 0 10M17 7q1 5 0 10",
     "front": "M4 19v-7l3-7h10l3 7v7M4 12h16M4 17h16M7 14.5h2M15 14.5h2",
     "streamlines": "M2 8q5 0 7-2t6 0 7 2M2 13q5 0 7-2t6 0 7 2M2 18h20",
+    "zoom": "M3 10a7 7 0 1 0 14 0a7 7 0 1 0-14 0M15 15l6 6M7 8h6v4H7z",
     "slice": "M5 8l14-5v13l-14 5z",
     "box": "M5 5h14v14H5zM3 12h4M17 12h4M12 3v4M12 17v4",
 }

@@ -126,7 +126,13 @@ class MainWindow(QMainWindow):
 
     def look(self, view: str) -> None:
         if self.scene and self.picture:
-            self.scene.look(view, self.picture.geometry.mesh.bounds + SURROUNDINGS)
+            # Two viewports have room for little more than the body.
+            margin = SURROUNDINGS / len(self.picture.panes or [None]) ** 2
+            self.scene.look(view, self.picture.geometry.mesh.bounds + margin)
+
+    def zoom_to_box(self) -> None:
+        if self.scene and self.picture:
+            self.scene.look(None, self.picture.box_of(self.session).corners)
 
     def save_picture(self) -> None:
         name, _ = QFileDialog.getSaveFileName(self, "Save Picture", "flow.png", "PNG (*.png)")

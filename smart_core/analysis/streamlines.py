@@ -16,17 +16,11 @@ SLOW = 0.3
 STILL = 0.004
 WAKE_PROBES = 1000
 RAKE_MARGIN = 0.03  # body lengths around the body's outline
-
-
-@dataclass(frozen=True)
-class Detail:
-    rake_seeds: int
-    wake_seeds: int
-    steps_across: int  # the box's longest side, so a smaller box gives finer lines
-
-
-COARSE = Detail(rake_seeds=48, wake_seeds=16, steps_across=36)
-FINE = Detail(rake_seeds=48, wake_seeds=16, steps_across=140)
+SEEDS = 60
+# Of the seeds, slow air gets this many times its share of the box, up to the most.
+SLOW_AIR_FAVOUR, MOST_SLOW_SEEDS = 8, 36
+# Steps across the box's longest side, so a smaller box gives finer lines.
+COARSE, FINE = 36, 140
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +30,14 @@ class Streamlines:
     lengths: np.ndarray  # points in each line
 
 
-def find_seeds(flow: Flow, box: Box, detail: Detail) -> np.ndarray:
+def find_seeds(flow: Flow, box: Box) -> np.ndarray:
     """A rake where the wind enters the box, and points in slow air, which no rake reaches."""
     probes = box.low + box.size * np.random.default_rng(0).random((WAKE_PROBES, 3))
     probes = probes[flow.geometry.in_air(probes)]
     slow = probes[flow.field.volume(probes)[:, 1] < SLOW]
-    rake = _rake(flow, box, detail.rake_seeds)
-    return np.concatenate([rake[flow.geometry.in_air(rake)], slow[: detail.wake_seeds]])
+    slow = slow[: min(SLOW_AIR_FAVOUR * SEEDS * len(slow) // WAKE_PROBES, MOST_SLOW_SEEDS)]
+    rake = _rake(flow, box, SEEDS - len(slow))
+    return np.concatenate([rake[flow.geometry.in_air(rake)], slow])
 
 
 def _rake(flow: Flow, box: Box, count: int) -> np.ndarray:
@@ -63,11 +58,11 @@ def trace(
     flow: Flow,
     box: Box,
     seeds: np.ndarray,
-    detail: Detail,
+    steps_across: int,
     is_stale: Callable[[], bool] = lambda: False,
 ) -> Streamlines:
     """Follow the flow both ways from each seed. A line ends where it would meet the body."""
-    step, most_steps = box.size.max() / detail.steps_across, int(1.3 * detail.steps_across)
+    step, most_steps = box.size.max() / steps_across, int(1.3 * steps_across)
     signs = np.repeat([1.0, -1.0], len(seeds))[:, None]
     paths = np.full((most_steps, 2 * len(seeds), 4), np.nan)
     alive, points, previous = np.arange(2 * len(seeds)), np.tile(seeds, (2, 1)), None

@@ -27,10 +27,12 @@ class Geometry:
     doubt: str | None = None  # an inference too close to call, and how to settle it
 
     @classmethod
-    def prepare(cls, name: str, mesh: Mesh, placement: Placement) -> "Geometry":
+    def prepare(
+        cls, name: str, mesh: Mesh, placement: Placement, caster: RayCaster | None = None
+    ) -> "Geometry":
         """Place a mesh that is in its file's coordinates, and sample its wetted surface."""
         placed = placement.place(mesh)
-        caster = RayCaster(placed)
+        caster = caster or RayCaster(placed)
         return cls(name, placement, placed, caster, *sample_surface(caster, placed.bounds))
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from io import BytesIO
+from io import BytesIO, StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -40,6 +40,16 @@ def _scene(kind: str, data: bytes) -> Parsed:
     mesh = joined(parts) if parts else Mesh(np.empty((0, 3)), _NO_FACES)
     # glTF is in metres by its specification, but exporters ignore that, so size decides.
     return Parsed(mesh, _3MF_UNITS.get(str(scene.units)) if kind == "3mf" else None)
+
+
+def _obj(data: bytes) -> Parsed:
+    text = StringIO(data.decode("utf-8-sig", errors="replace"), newline=None).read()
+    parsed = _scene("obj", text.encode())
+    # OBJ has no counts and no end mark. A cut leaves half a line, and vertices without faces.
+    listed = text.count("\nv ") + text.startswith("v ")
+    if not text.endswith("\n") and len(np.unique(parsed.mesh.faces)) < listed:
+        raise SmartError("cut off: it ends within a line, and some vertices have no face")
+    return parsed
 
 
 def _ply(data: bytes) -> Parsed:
@@ -81,7 +91,7 @@ def _vtk(suffix: str, data: bytes) -> Parsed:
 
 PARSERS: dict[str, Callable[[bytes], Parsed]] = {
     ".stl": _stl,
-    ".obj": partial(_scene, "obj"),
+    ".obj": _obj,
     ".ply": _ply,
     ".glb": partial(_scene, "glb"),
     ".3mf": partial(_scene, "3mf"),

@@ -29,7 +29,7 @@ def load_geometry(paths: Sequence[Path], options: PlacementOptions, atlas: Atlas
             mesh = wrap_cloud(mesh.vertices)
         options = replace(options, units=options.units or stated_units)
         found = infer_placement(mesh, options, atlas)
-        geometry = Geometry.prepare(name, found.mesh, found.placement)
+        geometry = Geometry.prepare(name, found.mesh, found.placement, found.caster)
     doubt = "; ".join(found.doubts) or None
     return replace(geometry, from_cloud=is_cloud, assumptions=tuple(found.assumptions), doubt=doubt)
 

@@ -1,16 +1,19 @@
 """Ray queries against a triangle mesh."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
+from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import Mesh, unit
 
 # Surfaces closer than this, in body lengths, count as one.
 SKIN = 2e-5
 MOST_CROSSINGS = 64
+TRIANGLES_AT_ONCE = 30_000
 
 
 class Hits(NamedTuple):
@@ -24,14 +27,28 @@ class RayCaster:
 
     def __init__(self, mesh: Mesh) -> None:
         self._scene = EmbreeScene(robust=True)
-        TriangleMesh(self._scene, _packed(mesh.vertices), _packed(mesh.faces, np.int32))
+        self._matrix, self._offset = np.eye(3, dtype=np.float32), np.zeros(3, dtype=np.float32)
+        # Embree's wrapper holds the interpreter while it copies, so it gets a little at a time.
+        for start in range(0, len(mesh.faces), TRIANGLES_AT_ONCE):
+            triangles = mesh.vertices[mesh.faces[start : start + TRIANGLES_AT_ONCE]]
+            TriangleMesh(self._scene, _packed(triangles))
+
+    def reframed(self, old: Placement, new: Placement) -> "RayCaster":
+        """For a mesh that `old` placed, the same as if `new` had, without building it again."""
+        origin, *tips = old.to_body(new.to_file(np.vstack([np.zeros(3), np.eye(3)])))
+        other = copy(self)
+        other._matrix = (np.array(tips) - origin) @ self._matrix
+        other._offset = origin @ self._matrix + self._offset
+        return other
 
     def first_hits(self, origins: np.ndarray, directions: np.ndarray) -> Hits:
         origins, directions = _packed(origins), _packed(np.broadcast_to(directions, origins.shape))
-        found = self._scene.run(origins, directions, output=1)
+        found = self._scene.run(
+            origins @ self._matrix + self._offset, directions @ self._matrix, output=1
+        )
         rays = np.flatnonzero(found["primID"] >= 0)
         directions = directions[rays]
-        normals = unit(found["Ng"][rays])
+        normals = unit(found["Ng"][rays] @ self._matrix.T)
         normals[np.einsum("ij,ij->i", normals, directions) > 0] *= -1
         return Hits(rays, origins[rays] + directions * found["tfar"][rays, None], normals)
 
@@ -54,5 +71,5 @@ class RayCaster:
         return crossing
 
 
-def _packed(array: np.ndarray, dtype: type = np.float32) -> np.ndarray:
-    return np.ascontiguousarray(array, dtype=dtype)
+def _packed(array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(array, dtype=np.float32)

@@ -40,8 +40,9 @@ class PredictedField:
         read = sample.first(self._network.config.geometry_points)
         geometry = self._inputs(self._tensor(read.points), self._tensor(read.normals))
         scaled = self._tensor([scaling.scale_parameters(parameters)])
-        with autocast(self._device, self._precision):
-            self._latents = self._network.encode(geometry[None], scaled)
+        # Rounding in the encoder would shift every answer the same way, and with them the drag.
+        latents = self._network.encode(geometry[None], scaled)
+        self._latents = [latent.to(self._precision) for latent in latents]
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         return self._decode(points, normals, SURFACE)

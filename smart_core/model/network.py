@@ -31,6 +31,10 @@ class Latent(NamedTuple):
     memory: Memory
     film: Tensor | None
 
+    def to(self, precision: torch.dtype) -> "Latent":
+        keys, values = (part.to(precision).contiguous() for part in self.memory)
+        return Latent(Memory(keys, values), None if self.film is None else self.film.to(precision))
+
 
 def attend(queries: Tensor, memory: Memory) -> Tensor:
     keys, values = memory

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from pyvistaqt import QtInteractor
 
 from smart_core.analysis.box import Box
+from smart_core.geometry.shapes import unit
+from smart_viewer import theme
 from smart_viewer.panels.widgets import label
 from smart_viewer.picture import Picture
 from smart_viewer.scene.box_handles import BoxHandles
@@ -13,14 +15,15 @@ from smart_viewer.scene.legend import ColourBar
 from smart_viewer.scene.scales import PRESSURE, SPEED
 from smart_viewer.scene.viewport import Viewport
 
-# Where the camera is from the subject, and which way is up.
+UP = (0, 0, 1)
+# Where the camera is from the subject. Orbiting keeps z up, so it is never straight above or below.
 VIEWS = {
-    "Perspective": ((-0.62, -1, 0.42), (0, 0, 1)),
-    "Side": ((0, -1, 0), (0, 0, 1)),
-    "Top": ((0, 0, 1), (0, 1, 0)),
-    "Front": ((-1, 0, 0), (0, 0, 1)),
-    "Rear": ((1, 0, 0), (0, 0, 1)),
-    "Underside": ((0, 0, -1), (0, -1, 0)),
+    "Perspective": (-0.62, -1, 0.42),
+    "Side": (0, -1, 0),
+    "Top": (0, -0.02, 1),
+    "Front": (-1, 0, 0),
+    "Rear": (1, 0, 0),
+    "Underside": (0, -0.02, -1),
 }
 VIEW_ANGLE = 22.0
 FRAME_MARGIN = 1.04
@@ -29,7 +32,7 @@ FRAME_MARGIN = 1.04
 class SceneView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.plotter = QtInteractor(self, shape=(1, 2), border=False, multi_samples=4)
+        self.plotter = QtInteractor(self, shape=(1, 2), border_color=theme.BORDER, multi_samples=4)
         # The window takes drops and keys; PyVista would load the file itself, or quit on Q.
         self.plotter.setAcceptDrops(False)
         self.plotter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -79,12 +82,11 @@ class SceneView(QWidget):
         self.handles.show(box)
         self._render()
 
-    def look(self, view: str, bounds: np.ndarray) -> None:
-        """Frame `bounds` from one of the standard directions."""
-        towards_camera, up = (np.array(vector, dtype=float) for vector in VIEWS[view])
-        towards_camera /= np.linalg.norm(towards_camera)
-        right = np.cross(up, towards_camera)
-        right /= np.linalg.norm(right)
+    def look(self, view: str | None, bounds: np.ndarray) -> None:
+        """Frame `bounds` from one of the standard directions, or from the present one."""
+        camera = self.plotter.camera
+        towards_camera = unit(np.array(VIEWS[view]) if view else -np.array(camera.direction))
+        right = unit(np.cross(UP, towards_camera))
         centre = bounds.mean(axis=0)
         corners = np.stack(np.meshgrid(*bounds.T), axis=-1).reshape(-1, 3) - centre
         left_edge, _, right_edge, _ = self.viewports[0].renderer.GetViewport()
@@ -92,12 +94,10 @@ class SceneView(QWidget):
         across, upward = np.abs(corners @ np.array([right, np.cross(towards_camera, right)]).T).T
         half_heights = FRAME_MARGIN * np.maximum(across / aspect, upward)
         distance = half_heights / np.tan(np.radians(VIEW_ANGLE / 2)) + corners @ towards_camera
-        camera = self.plotter.camera
         camera.view_angle = VIEW_ANGLE
         camera.focal_point = centre
-        # Terrain-style orbiting keeps z up, so straight above or below is leaned a little.
-        camera.position = centre + distance.max() * (towards_camera - 0.02 * up * (up[2] == 0))
-        camera.up = (0, 0, 1)
+        camera.position = centre + distance.max() * towards_camera
+        camera.up = UP
         self._render()
 
     def _render(self) -> None:

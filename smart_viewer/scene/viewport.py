@@ -31,7 +31,6 @@ class Viewport:
         text.SetColor(pv.Color(theme.ACCENT).float_rgb)
         text.SetFontSize(15)
         text.BoldOn()
-        text.SetJustificationToCentered()
         renderer.AddActor(self._wind_label)
 
     def show(self, picture: Picture, pane: Pane | None) -> None:
@@ -50,14 +49,14 @@ class Viewport:
     def _show_wind(self, picture: Picture) -> None:
         conditions, top = picture.conditions, picture.geometry.mesh.bounds[1, 2]
         wind = wind_direction(conditions.yaw)
-        tip = np.array([0.0, 0.0, top + 0.17])
+        tip = np.array([0.2, 0.0, top + 0.17])
         start = tip - ARROW_LENGTH * wind
         arrow = pv.Arrow(
             start=start, direction=wind, tip_radius=0.07, shaft_radius=0.02, scale=ARROW_LENGTH
         )
         _set_mesh(self._arrow, arrow)
         self._wind_label.SetInput(f"Wind {conditions.speed:.3g} m/s, yaw {conditions.yaw:g}°")
-        self._wind_label.SetPosition(*((start + tip) / 2 + [0, 0, 0.04]))
+        self._wind_label.SetPosition(*(start + np.array([0, 0, 0.05])))
 
     def _add_ground(self) -> None:
         (length, width), (along, across) = GROUND_SIZE, GROUND_SQUARES

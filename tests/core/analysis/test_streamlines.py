@@ -21,8 +21,8 @@ class Formula:
         return np.column_stack([np.zeros(len(points)), self.velocity(points)])
 
 
-def lines_in(flow, box, detail=COARSE):
-    return trace(flow, box, find_seeds(flow, box, detail), detail)
+def lines_in(flow, box):
+    return trace(flow, box, find_seeds(flow, box), COARSE)
 
 
 def test_a_vortex_gives_circles(saloon_flow):

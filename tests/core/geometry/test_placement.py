@@ -105,6 +105,7 @@ def test_a_half_model_is_mirrored(surrogate, tmp_path, capped):
     flow = surrogate.predict(save(from_polydata(half.triangulate()), tmp_path / "half.stl"))
     assert "half model" in flow.geometry.description
     expected = surrogate.predict(save(whole, tmp_path / "whole.stl"))
+    assert flow.geometry.ride_height == pytest.approx(0.05)
     assert flow.cd == pytest.approx(expected.cd, abs=0.002)
 
 

@@ -91,7 +91,7 @@ def test_a_bad_stl_is_named_with_its_cause(tmp_path, data, cause):
 def test_a_cut_off_file_is_never_read_in_part(tmp_path, form, share):
     texts = {"text.stl": TEXT, "text.ply": as_trimesh(BALL).export(None, "ply", encoding="ascii")}
     data = texts.get(form) or written(tmp_path, form).read_bytes()
-    with pytest.raises(SmartError, match="cut"):
+    with pytest.raises(SmartError, match=r"cut\w*\.\w+: "):
         read_bytes(tmp_path, data[: int(share * len(data))], f"cut{form}")
 
 
@@ -100,6 +100,20 @@ def test_a_cut_off_file_is_never_read_in_part(tmp_path, form, share):
 def test_junk_gets_one_line_that_names_the_file(tmp_path, junk, suffix):
     with pytest.raises(SmartError, match=r"^[^\n]*junk\.[^\n]*$"):
         read_bytes(tmp_path, junk, f"junk{suffix}")
+
+
+def test_obj_as_people_save_it_and_cut_off(tmp_path):
+    text = as_trimesh(BALL).export(file_type="obj", header=None).strip().encode()
+    for data in (
+        text,
+        b"\xef\xbb\xbf" + text,
+        b"# Gr\xf6\xdfe\n" + text,
+        text.replace(b"\n", b"\r"),
+    ):
+        assert_is_ball(read_bytes(tmp_path, data, "ball.obj"))
+    for share in (0.3, 0.75):
+        with pytest.raises(SmartError, match=r"cut.obj: (cut off|damaged)"):
+            read_bytes(tmp_path, text[: int(share * len(text))].strip(), "cut.obj")
 
 
 def test_missing_files_folders_and_other_kinds(tmp_path):
