@@ -40,7 +40,7 @@ class BoxHandles(QObject):
     def __init__(self, widget: QWidget, renderers: list[pv.Renderer]) -> None:
         super().__init__(widget)
         self._widget, self._renderers = widget, renderers
-        self._box: Box | None = None
+        self.box: Box | None = None
         self._drag: _Drag | None = None
         self._outline, self._centre, self._faces = pv.PolyData(), pv.PolyData(), pv.PolyData()
         ratio = widget.devicePixelRatioF()
@@ -51,10 +51,11 @@ class BoxHandles(QObject):
         ]
         for renderer, actor in product(renderers, self._actors):
             renderer.AddViewProp(actor)
+        self.show(None)
         widget.installEventFilter(self)
 
     def show(self, box: Box | None) -> None:
-        self._box = box
+        self.box = box
         for actor in self._actors:
             actor.SetVisibility(box is not None)
         if box:
@@ -64,8 +65,8 @@ class BoxHandles(QObject):
 
     def position_of(self, handle: int) -> QPointF:
         """Where a handle of the first viewport is, in the widget's pixels."""
-        assert self._box
-        return self._to_screen(self._renderers[0], _handles(self._box)[handle])
+        assert self.box
+        return self._to_screen(self._renderers[0], _handles(self.box)[handle])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent):
@@ -87,15 +88,15 @@ class BoxHandles(QObject):
         return self._drag is not None
 
     def _grab(self, position: QPointF) -> _Drag | None:
-        if self._box is None:
+        if self.box is None:
             return None
         for renderer in self._renderers:
             if renderer.GetDraw() and renderer.IsInViewport(*map(int, self._to_display(position))):
                 # The centre comes first: seen square on, two faces lie right over it.
-                for handle, point in enumerate(_handles(self._box)):
+                for handle, point in enumerate(_handles(self.box)):
                     gap = self._to_screen(renderer, point) - position
                     if np.hypot(gap.x(), gap.y()) < GRAB_PIXELS:
-                        return _Drag(renderer, handle, self._box, position)
+                        return _Drag(renderer, handle, self.box, position)
         return None
 
     def _dragged_box(self, drag: _Drag, position: QPointF) -> Box:

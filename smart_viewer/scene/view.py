@@ -79,8 +79,9 @@ class SceneView(QWidget):
             self.pressure_bar.label("Surface pressure coefficient Cp", 1)
 
     def show_box(self, box: Box | None) -> None:
-        self.handles.show(box)
-        self._render()
+        if box != self.handles.box:
+            self.handles.show(box)
+            self._render()
 
     def look(self, view: str | None, bounds: np.ndarray) -> None:
         """Frame `bounds` from one of the standard directions, or from the present one."""

@@ -18,6 +18,8 @@ class Viewport:
     def __init__(self, renderer: pv.Renderer) -> None:
         self.renderer = renderer
         renderer.set_background(theme.SKY[0], top=theme.SKY[1])
+        self._skin: pv.PolyData | None = None
+        self._cp = np.empty(0)
         self._add_ground()
         self.body = self._add(PRESSURE, ambient=0.35, diffuse=0.7, specular=0.15)
         self.body.prop.interpolation = "gouraud"
@@ -40,6 +42,11 @@ class Viewport:
         _set_mesh(self.slice, _sheet(pane.slice) if pane and pane.slice else None)
 
     def _show_body(self, skin: pv.PolyData, pane: Pane | None) -> None:
+        cp = pane.cp if pane else np.empty(0)
+        # Sending a body to the renderer again takes longer than drawing it.
+        if skin is self._skin and np.array_equal(cp, self._cp, equal_nan=True):
+            return
+        self._skin, self._cp = skin, cp
         mesh = skin.copy(deep=False)
         if pane:
             mesh["Cp"] = pane.cp
