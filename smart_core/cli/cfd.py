@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from rich.text import Text
 
-from smart_core import assets
 from smart_core.cli import common
 from smart_core.conditions import Conditions
 from smart_core.data.store import CaseStore
@@ -77,7 +76,7 @@ def solve(
 
 @app.command()
 def campaign(
-    store: Annotated[Path, typer.Argument(help="The case store to fill.")] = assets.CORPUS,
+    store: Annotated[Path, typer.Argument(help="The case store to fill.")],
     cases: Annotated[int, typer.Option(min=1, help="Solve the indices below this.")] = 500,
     part: Annotated[
         str, typer.Option(metavar="K/N", help="Take the K-th of every N indices, from 1.")

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from smart_core.errors import SmartError
+from smart_core.geometry.placement import METRES_PER_UNIT
 from smart_core.geometry.shapes import Mesh, joined
+from smart_core.geometry.step import step_to_glb, step_units
 from smart_core.geometry.stl import parse_stl
 
 _3MF_UNITS = {"meter": "m", "centimeter": "cm", "millimeter": "mm", "inch": "in", "foot": "ft"}
@@ -63,12 +65,8 @@ def _ply(data: bytes) -> Parsed:
 
 
 def _step(data: bytes) -> Parsed:
-    import cascadio
-
-    if b"END-ISO-10303-21" not in data[-4096:]:
-        raise SmartError("cut off, or not a STEP file")
-    # The converter applies the unit that the file states and gives metres.
-    return Parsed(_scene("glb", cascadio.load(data, tol_angular=0.15)).mesh, "m")
+    in_metres, units = _scene("glb", step_to_glb(data)).mesh, step_units(data)
+    return Parsed(Mesh(in_metres.vertices / METRES_PER_UNIT[units], in_metres.faces), units)
 
 
 def _vtk(suffix: str, data: bytes) -> Parsed:

@@ -3,6 +3,7 @@
 import gzip
 from collections.abc import Sequence
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -56,6 +57,10 @@ def _contents(path: Path) -> bytes:
         raise SmartError(_TOO_LARGE)
     if not path.is_file():
         raise SmartError("not a file")
+    if path.suffix.lower() == ".3mf":
+        with ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise SmartError(f"{_TOO_LARGE} when unpacked")
     if path.suffix.lower() != ".gz":
         return path.read_bytes()
     with gzip.open(path) as file:

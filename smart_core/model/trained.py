@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from smart_core.data.case import SURFACE_CHANNELS, VOLUME_CHANNELS
 from smart_core.errors import SmartError
@@ -60,7 +60,9 @@ class TrainedModel:
         }
         metadata = {"format": FORMAT, "version": str(VERSION), "header": json.dumps(header)}
         with atomic_path(path) as draft:
-            save_file({name: value.cpu() for name, value in tensors.items()}, draft, metadata)
+            draft.write_bytes(
+                save({name: value.cpu() for name, value in tensors.items()}, metadata)
+            )
 
     @classmethod
     def load(cls, path: Path) -> "TrainedModel":

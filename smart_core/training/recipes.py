@@ -34,8 +34,8 @@ _FAST = Recipe(
         sampled_points=192,
         heads=3,
         mlp_ratio=2,
-        position_scale=200.0,
-        frequency_base=100.0,
+        position_scale=70.0,
+        frequency_base=30.0,
         features=FEATURES,
     ),
     optimiser="muon",
@@ -45,10 +45,10 @@ _FAST = Recipe(
     volume_queries=384,
     channel_weights=(0.9, 0.12, 0.06, 0.06, 0.15, 0.35, 0.2, 0.2),
     drag_weight=0.25,
-    weight_decay=0.05,
+    weight_decay=0.2,
     warm_up=0.02,
     gradient_clip=1.0,
-    stretch=0.04,
+    stretch=0.1,
     jitter={"yaw": 0.03, "log_reynolds": 0.3},
 )
 

@@ -1,6 +1,6 @@
 """Reading a solved OpenFOAM case into the body frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pyvista as pv
 
 from smart_core.geometry.shapes import MIRROR
+from smart_core.tunnel.openfoam import TunnelError
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,15 @@ class Solution:
     cell_centres: np.ndarray
     cell_volumes: np.ndarray
     volume: np.ndarray  # (cells, 4): Cp, velocity
+
+    def scaled(self, factor: float) -> "Solution":
+        return replace(
+            self,
+            face_centres=self.face_centres * factor,
+            face_areas=self.face_areas * factor**2,
+            cell_centres=self.cell_centres * factor,
+            cell_volumes=self.cell_volumes * factor**3,
+        )
 
     def with_mirror_image(self) -> "Solution":
         def both(values: np.ndarray, signs: np.ndarray | int) -> np.ndarray:
@@ -47,6 +57,8 @@ def read_solution(case: Path, iterations: list[int]) -> Solution:
     for iteration in iterations:
         reader.set_active_time_value(iteration)
         blocks: Any = reader.read()
+        if "body" not in blocks["boundary"].keys():  # noqa: SIM118
+            raise TunnelError("the mesh lost the body, which is thinner than its cells")
         cells, body = blocks["internalMesh"], blocks["boundary"]["body"]
         # Pressure and shear are kinematic, and the shear is the wall's pull on the air.
         surfaces.append(2 * np.column_stack([body["pMean"], -body["wallShearStressMean"]]))

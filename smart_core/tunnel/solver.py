@@ -16,7 +16,7 @@ from smart_core.data.case import Case, tunnel_parameters
 from smart_core.errors import CancelledError
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import write_mesh
-from smart_core.geometry.shapes import oriented, unit
+from smart_core.geometry.shapes import Mesh, oriented, unit
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, write_dictionary
@@ -26,7 +26,7 @@ from smart_core.tunnel.solution import Solution, read_solution
 TUNNEL_VERSION = 1
 # Meshed area over wetted area. Beyond this the mesh has lost the body, or leaked into it.
 AREA_RATIO_RANGE = (0.75, 1.25)
-LARGEST_BODY = np.array([[0, -1.0, -0.1], [1.01, 1.0, 1.2]])
+LARGEST_SECTION = 0.75  # width, and height above the ground
 CP_RANGE = (-25.0, 3.0)
 
 _FORCE_LINE = re.compile(r"\s*(Cd|Cl):\s+(\S+)")
@@ -54,14 +54,16 @@ def solve(
     find_openfoam()
     if resolution not in meshing.RESOLUTIONS:
         raise TunnelError(f"resolution must be coarse or standard, not {resolution!r}")
-    low, high = geometry.mesh.bounds
-    if (low[1:] < LARGEST_BODY[0, 1:]).any() or (high > LARGEST_BODY[1]).any():
-        raise TunnelError("the body is too wide or too tall for its length to fit the tunnel")
     half = yaw == 0 and geometry.is_symmetric()
+    # A body that is wide or tall for its length goes into the tunnel smaller.
+    low, high = geometry.mesh.bounds
+    size = max(1.0, float(high[1] - low[1]) / LARGEST_SECTION, float(high[2]) / LARGEST_SECTION)
+    mesh = Mesh(geometry.mesh.vertices / size, geometry.mesh.faces)
+    area = geometry.sample.frontal_area / size**2
     with TemporaryDirectory(prefix="smart-cfd-") as folder:
         run = _Run(Path(folder), on_progress, cancel or Event())
-        run.set_up(geometry, yaw, reynolds, meshing.RESOLUTIONS[resolution], half)
-        solution = run.iterate()
+        run.set_up(mesh, area, yaw, reynolds * size, meshing.RESOLUTIONS[resolution], half)
+        solution = run.iterate().scaled(size)
     source = {
         "solver": "OpenFOAM simpleFoam",
         "tunnel_version": TUNNEL_VERSION,
@@ -83,13 +85,13 @@ class _Run:
 
     def set_up(
         self,
-        geometry: Geometry,
+        mesh: Mesh,
+        area: float,
         yaw: float,
         reynolds: float,
         resolution: meshing.Resolution,
         half: bool,
     ) -> None:
-        mesh, area = geometry.mesh, geometry.sample.frontal_area
         self._write("constant", physics.fluid(reynolds))
         self._write(
             "system",
