@@ -8,6 +8,7 @@ from vtkmodules.vtkFiltersCore import vtkQuadricClustering
 
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import to_polydata
+from smart_core.geometry.shapes import Mesh
 
 # In body lengths.
 LONGEST_EDGE = 0.018
@@ -30,8 +31,8 @@ class Skin:
         distances /= spacing
         faces: np.ndarray = mesh.regular_faces
         faces = faces[(distances[faces, 0] < WETTED_REACH).any(axis=1)]
-        used, faces = np.unique(faces, return_inverse=True)
-        wetted = pv.PolyData.from_regular_faces(mesh.points[used], faces.reshape(-1, 3))
+        used, corners = np.unique(faces, return_inverse=True)
+        wetted = to_polydata(Mesh(mesh.points[used], corners.reshape(-1, 3)))
         self.mesh = wetted.compute_normals(
             cell_normals=False, split_vertices=True, feature_angle=35
         )
