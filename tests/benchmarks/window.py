@@ -19,12 +19,15 @@ from smart_viewer.window import MainWindow
 def timed(window, name, act):
     loop, timer, marks, ticks = QEventLoop(), QTimer(interval=5), [], []
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    window.worker.pictured.connect(lambda: marks.append(time.perf_counter()))
+    window.worker.pictured.connect(
+        lambda picture: picture.finished or marks.append(time.perf_counter())
+    )
     window.finished.connect(loop.quit)
     start = time.perf_counter()
     timer.start()
     act()
     loop.exec()
+    marks.append(time.perf_counter())
     stall = max(after - before for before, after in zip([start, *ticks], ticks, strict=False))
     stages = ", ".join(f"{mark - start:.2f}" for mark in marks)
     print(f"{name}: pictures at {stages} s; longest stall, drawing included, {stall:.2f} s")
@@ -38,10 +41,9 @@ def main(*files):
         "launch and first file",
         partial(window.open_files, [assets.EXAMPLES / "pickup.ply"]),
     )
-    for file in map(Path, files):
-        window.change(conditions=Conditions())
+    for yaw, file in enumerate(map(Path, files), 5):
         timed(window, f"open {file.name}", partial(window.open_files, [file]))
-        timed(window, "  yaw", partial(window.change, conditions=Conditions(yaw=5)))
+        timed(window, "  yaw", partial(window.change, conditions=Conditions(yaw=yaw)))
         timed(window, "  box", partial(window.change, box="Wake"))
         start = time.perf_counter()
         for _ in range(10):
