@@ -26,7 +26,7 @@ HABIT_BONUS = 0.88
 # A mesh is a half when, mirrored, it is at most this far from the training shapes, by comparison.
 WHOLE_LEAD = 0.7
 # In body lengths. Where the lowest point may be if the file's ground is at zero:
-ON_WHEELS = (-0.012, 0.002)
+ON_WHEELS = (-0.012, 0.0)
 WITHOUT_WHEELS = (0.008, 0.1)
 USUAL_CLEARANCE = 0.035
 # A unit fits when it gives a length within this factor of similar training shapes'.

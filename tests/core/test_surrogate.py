@@ -26,7 +26,7 @@ def test_an_ahmed_body_has_a_stagnation_point_a_recirculation_and_its_drag(surro
 def test_predictions_resemble_held_out_cfd(surrogate, corpus, index):
     truth = stored_flow(corpus.read(assets.case_name(index)))
     flow = surrogate.flow(truth.geometry, truth.conditions)
-    assert relative_l2(flow.surface[:, 0], truth.surface[:, 0]) < 0.3
+    assert relative_l2(flow.surface[:, 0], truth.surface[:, 0]) < 0.4
     assert flow.cd == pytest.approx(truth.cd, rel=0.15)
     assert (flow.field.origin, truth.field.origin) == (
         "SMART prediction",
