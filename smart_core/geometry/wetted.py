@@ -9,7 +9,9 @@ import numpy as np
 from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.shapes import unit
 
-BOUNCES = 2
+SURFACE_BOUNCES = 2
+# The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
+VOLUME_BOUNCES = 24
 OPEN_SHARE = 0.15
 FIRST_RAYS = 3
 MORE_RAYS = 24
@@ -19,25 +21,30 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 def faces_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     """Whether air reaches each surface point from the side that its normal points to."""
-    origins = points + 2 * SKIN * normals
-    share = _escaping_share(caster, origins, normals, FIRST_RAYS)
-    unsure = (share > 0) & (share < 1)
-    share[unsure] = _escaping_share(caster, origins[unsure], normals[unsure], MORE_RAYS)
-    return share > OPEN_SHARE
+    return _is_open(caster, points + 2 * SKIN * normals, normals, SURFACE_BOUNCES)
 
 
 def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
     """Whether each point in space is outside the body."""
-    return faces_air(caster, points, np.zeros_like(points))
+    return _is_open(caster, points, np.zeros_like(points), VOLUME_BOUNCES)
+
+
+def _is_open(
+    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, bounces: int
+) -> np.ndarray:
+    share = _escaping_share(caster, origins, normals, FIRST_RAYS, bounces)
+    unsure = (share > 0) & (share < 1)
+    share[unsure] = _escaping_share(caster, origins[unsure], normals[unsure], MORE_RAYS, bounces)
+    return share > OPEN_SHARE
 
 
 def _escaping_share(
-    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, count: int
+    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, count: int, bounces: int
 ) -> np.ndarray:
     spread = _spread_directions(count)
     flying = np.arange(len(origins) * count)
     starts, leaning = origins.repeat(count, axis=0), normals.repeat(count, axis=0)
-    for bounce in range(BOUNCES + 1):
+    for bounce in range(bounces + 1):
         # A unit vector added to a normal scatters diffusely about it.
         scatter = np.roll(spread, bounce, axis=1)[(flying + bounce) % count]
         hits = caster.first_hits(starts, unit(leaning + 0.99 * scatter))
