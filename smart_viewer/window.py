@@ -226,7 +226,7 @@ class MainWindow(QMainWindow):
         self.failed.emit(message)
 
     def _build_scene(self) -> "SceneView":
-        # By now the worker has imported VTK, which would otherwise hold up the window's opening.
+        # By now the worker has imported this, which would otherwise hold up the window's opening.
         from smart_viewer.scene.view import SceneView
 
         scene = SceneView()

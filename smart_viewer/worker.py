@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,6 +74,8 @@ class Worker(QObject):
     def _answer(self, session: Session) -> None:
         from smart_viewer.engine import Engine
 
+        # The 3D view's libraries are slow to import too, so that is kept off the GUI thread.
+        import_module("smart_viewer.scene.view")
         self._engine = self._engine or Engine(self._model)
         if session.subject is None:
             return
