@@ -21,8 +21,9 @@ from smart_core.geometry.shapes import Mesh
 
 # The best orientation must beat the next by this factor.
 CLEAR_LEAD = 1.1
-# A match counts as this much closer for each habit of real files that it follows.
-HABIT_BONUS = 0.88
+# A match counts as this much closer for following a habit of real files. A ground at zero can
+# settle which way is up; the usual axes alone never make a clear lead.
+GROUND_BONUS, USUAL_AXES_BONUS = 0.88, 0.96
 # A mesh is a half when, mirrored, it is at most this far from the training shapes, by comparison.
 WHOLE_LEAD = 0.7
 # In body lengths. Where the lowest point may be if the file's ground is at zero:
@@ -105,10 +106,9 @@ def _orientations(
         placement = Placement.fit(bounds, "m", flow, up, 0)
         if across is None or placement.rotation[1, across]:
             lowest = (bounds @ axis_vector(up)).min() / placement.size
-            habits = int(ON_WHEELS[0] <= lowest <= WITHOUT_WHEELS[1]) + (
-                up == "+z" and flow == "+x"
-            )
-            score = atlas.strangeness(placement.to_body(points)) * HABIT_BONUS**habits
+            score = atlas.strangeness(placement.to_body(points))
+            score *= GROUND_BONUS if ON_WHEELS[0] <= lowest <= WITHOUT_WHEELS[1] else 1
+            score *= USUAL_AXES_BONUS if (flow, up) == ("+x", "+z") else 1
             matches.append((score, placement))
     return sorted(matches, key=lambda match: match[0])
 
