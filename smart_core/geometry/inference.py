@@ -60,7 +60,8 @@ def infer_placement(mesh: Mesh, options: PlacementOptions, atlas: Atlas) -> Infe
         better = _orientations(whole.found.mesh.bounds, whole.points, options, atlas, across=axis)
         if better and better[0][0] < min(WHOLE_LEAD * matches[0][0], FOREIGN):
             (found, points, normals), matches = whole, better
-            found.assumptions.append(f"a half model, mirrored about {'xyz'[axis]} = {plane:z.4g}")
+            where = f"{'xyz'[axis]} = {round(plane, 6):z.4g}"
+            found.assumptions.append(f"a half model, mirrored about {where}")
             break
     turned = _choose_orientation(found, matches, options)
     points, normals = turned.to_body(points), normals @ turned.rotation.T
