@@ -9,6 +9,7 @@ import numpy as np
 from smart_core.analysis.box import Box
 from smart_core.analysis.metrics import relative_l2
 from smart_core.analysis.streamlines import COARSE, FINE, find_seeds, trace
+from smart_core.conditions import Conditions
 from smart_core.data.store import read_case
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
@@ -46,19 +47,23 @@ class Engine:
             yield replace(picture, finished=True)
             return
 
-        prediction = self._prediction
-        is_new = not prediction or (prediction.geometry, prediction.conditions) != (
-            body.geometry,
-            conditions,
-        )
-        if not prediction or is_new:
-            prediction = self._prediction = self._surrogate.flow(body.geometry, conditions)
+        earlier = self._prediction
+        prediction = self._predict(body.geometry, conditions)
         picture = self._with_surfaces(picture, prediction, body.truth)
-        if is_new:
+        if prediction is not earlier:
             yield picture
-        yield _with_air(picture, COARSE, lambda: is_stale() and not session.dragging)
+        # One set of seeds, so that the panes differ only where the flows do.
+        seeded = body.truth or prediction
+        seeds = find_seeds(seeded, picture.box_of(session)) if session.streamlines else None
+        yield _with_air(picture, seeds, COARSE, lambda: is_stale() and not session.dragging)
         if not session.dragging:
-            yield replace(_with_air(picture, FINE, is_stale), finished=True)
+            yield replace(_with_air(picture, seeds, FINE, is_stale), finished=True)
+
+    def _predict(self, geometry: Geometry, conditions: Conditions) -> Flow:
+        flow = self._prediction
+        if flow is None or (flow.geometry, flow.conditions) != (geometry, conditions):
+            flow = self._prediction = self._surrogate.flow(geometry, conditions)
+        return flow
 
     def _load(self, subject: Subject) -> _Body:
         if self._body is None or self._body.subject != subject:
@@ -89,12 +94,12 @@ class Engine:
         )
 
 
-def _with_air(picture: Picture, detail: int, is_stale: Callable[[], bool]) -> Picture:
+def _with_air(
+    picture: Picture, seeds: np.ndarray | None, detail: int, is_stale: Callable[[], bool]
+) -> Picture:
     session, panes = picture.session, picture.panes
     box = picture.box_of(session)
-    if session.streamlines:
-        # One set of seeds, so that the panes differ only where the flows do.
-        seeds = find_seeds(panes[-1].flow, box)
+    if seeds is not None:
         panes = tuple(
             replace(pane, streamlines=trace(pane.flow, box, seeds, detail, is_stale))
             for pane in panes
