@@ -26,7 +26,7 @@ class Slot:
     split: str = "train"
     resolution: str = "coarse"
     yawed: bool = False
-    variant: bool = False  # the previous slot's vehicle and wind, with one small change
+    variant: int = 0  # from 1: an earlier slot's vehicle and wind, with one small change
 
 
 _STRAIGHT, _YAWED, _STANDARD = Slot(), Slot(yawed=True), Slot(resolution="standard")
@@ -35,9 +35,9 @@ _STANDARD_YAWED = Slot(resolution="standard", yawed=True)
 # so no form of a held-out shape is ever trained on.
 _ROUND = (
     Slot("test", "standard"),
-    Slot("test", "standard", variant=True),
+    Slot("test", "standard", variant=1),
     Slot("test", yawed=True),
-    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(variant=True), _STRAIGHT, _YAWED, _STANDARD),
+    *(_STRAIGHT, _YAWED, _STRAIGHT, Slot(variant=1), _STRAIGHT, _YAWED, _STANDARD),
     Slot("validation"),
     *(_STRAIGHT, _YAWED, _STRAIGHT, _STANDARD, _STRAIGHT, _YAWED, _STRAIGHT),
     Slot("test"),
@@ -46,6 +46,15 @@ _ROUND = (
 CYCLE = (
     *(*_ROUND, _STANDARD, _STRAIGHT, _STANDARD_YAWED),
     *(*_ROUND, _STANDARD_YAWED, _STRAIGHT, _STANDARD_YAWED),
+)
+_TEST_BASES = range(0, 10 * len(CYCLE), len(CYCLE) // 2)
+# After ten cycles, each tested pair gets a second variant, and validation gets cases of the kinds
+# that predictions are made for. Then the list starts again with new shapes.
+SERIES = (
+    *(CYCLE * 10),
+    *[Slot("test", "standard", variant=2)] * len(_TEST_BASES),
+    *[Slot("validation", "standard")] * 12,
+    *[Slot("validation", yawed=True)] * 8,
 )
 
 
@@ -63,8 +72,11 @@ class Plan:
 
 
 def plan(index: int) -> Plan:
-    slot = CYCLE[index % len(CYCLE)]
+    place = index % len(SERIES)
+    slot = SERIES[place]
     shape = index - slot.variant
+    if slot.variant == 2:
+        shape = index - place + _TEST_BASES[place - _TEST_BASES.stop]
     random = np.random.default_rng([2412, shape])
     low, high = np.log(REYNOLDS_RANGE)
     # The mean of two draws makes road speeds common and still reaches both ends.

@@ -51,7 +51,12 @@ def random_bluff(random: np.random.Generator) -> BluffDesign:
     )
 
 
-def change_slant(design: BluffDesign) -> tuple[str, BluffDesign]:
+def changed_bluff(design: BluffDesign, variant: int) -> tuple[str, BluffDesign]:
+    """The design with one dimension changed, and that dimension's name."""
+    if variant > 1:
+        return "boat_tail_angle", replace(
+            design, boat_tail_angle=0 if design.boat_tail_angle else 7
+        )
     step = 0.03 if design.slant_height < 0.06 else -0.03
     return "slant_height", replace(design, slant_height=design.slant_height + step)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from smart_core.geometry.shapes import Mesh
-from smart_core.vehicles.bluff import build_bluff, change_slant, random_bluff
+from smart_core.vehicles.bluff import build_bluff, changed_bluff, random_bluff
 from smart_core.vehicles.car import build_car
 from smart_core.vehicles.design import random_car, small_change
 
@@ -23,14 +23,15 @@ class Vehicle:
     change: str | None  # the one dimension in which a variant differs from its base shape
 
 
-def vehicle(number: int, variant: bool = False) -> Vehicle:
+def vehicle(number: int, variant: int = 0) -> Vehicle:
+    """Variants 1 and 2 each differ from the base shape in another dimension."""
     style = TURNS[number % len(TURNS)]
     random = np.random.default_rng([2027, number])
     if style == "bluff":
         bluff = random_bluff(random)
-        change, bluff = change_slant(bluff) if variant else (None, bluff)
+        change, bluff = changed_bluff(bluff, variant) if variant else (None, bluff)
         return Vehicle(style, build_bluff(bluff), change)
     car = random_car(style, random)
-    change, car = small_change(car, random) if variant else (None, car)
+    change, car = small_change(car, random, variant) if variant else (None, car)
     mesh = build_car(car)
     return Vehicle(style, Mesh(mesh.vertices * car.length, mesh.faces), change)

@@ -260,7 +260,9 @@ def random_car(style: str, random: np.random.Generator) -> CarDesign:
     )
 
 
-def small_change(design: CarDesign, random: np.random.Generator) -> tuple[str, CarDesign]:
+def small_change(
+    design: CarDesign, random: np.random.Generator, variant: int
+) -> tuple[str, CarDesign]:
     """The design with one dimension changed, and that dimension's name."""
 
     def towards_far_end(name: str, step: float) -> float:
@@ -278,5 +280,7 @@ def small_change(design: CarDesign, random: np.random.Generator) -> tuple[str, C
         "roof_drop": design.roof_drop + 0.02,
         "front_corner": design.front_corner + 0.04,
     }
-    name = str(random.choice(list(changes)))
-    return name, replace(design, **{name: changes[name]})
+    for _ in range(variant):
+        name = str(random.choice(list(changes)))
+        value = changes.pop(name)
+    return name, replace(design, **{name: value})

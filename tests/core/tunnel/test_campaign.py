@@ -9,7 +9,7 @@ from smart_core.tunnel import campaign
 from smart_core.tunnel.openfoam import TunnelError
 from smart_core.vehicles.catalogue import TURNS
 
-PLANS = [campaign.plan(index) for index in range(500)]
+PLANS = [campaign.plan(index) for index in range(2 * len(campaign.SERIES))]
 
 
 def test_no_shape_is_in_two_splits():
@@ -19,12 +19,13 @@ def test_no_shape_is_in_two_splits():
 def test_a_variant_stands_in_its_base_shapes_wind():
     for variant in (p for p in PLANS if p.slot.variant):
         base = PLANS[variant.shape]
-        assert replace(variant, index=base.index, slot=replace(variant.slot, variant=False)) == base
+        assert replace(variant, index=base.index, slot=replace(variant.slot, variant=0)) == base
 
 
 def test_the_plan_covers_yaw_reynolds_number_resolution_and_styles():
-    yaws, reynolds = [p.yaw for p in PLANS if p.yaw], [p.reynolds for p in PLANS]
-    standard = [p for p in PLANS if p.slot.resolution == "standard"]
+    plans = PLANS[:500]
+    yaws, reynolds = [p.yaw for p in plans if p.yaw], [p.reynolds for p in plans]
+    standard = [p for p in plans if p.slot.resolution == "standard"]
     assert len(yaws) >= 150
     assert -15 <= min(yaws) < -14 < 14 < max(yaws) <= 15
     assert 0.7e6 <= min(reynolds) < 0.8e6 < 35e6 < max(reynolds) <= 40e6
