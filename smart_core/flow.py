@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from smart_core.analysis.forces import Coefficients, integrate_forces
+from smart_core.analysis.forces import Coefficients, coefficients, point_forces
 from smart_core.analysis.trust import Trust
 from smart_core.conditions import Conditions
 from smart_core.errors import SmartError
@@ -18,6 +18,7 @@ class Field(Protocol):
     """Answers in the body frame and free of units; see `smart_core.data.case` for the channels."""
 
     origin: str  # says whether this is a prediction or CFD, wherever the field is shown
+    fields: tuple[str, ...]  # those that it knows; the channels of any other mean nothing
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray: ...
 
@@ -38,15 +39,28 @@ class Flow:
         return self.field.surface(self.geometry.sample.points, self.geometry.sample.normals)
 
     @cached_property
-    def forces(self) -> Coefficients:
+    def point_forces(self) -> np.ndarray:
+        """Each sample point's share of the force coefficients."""
         sample = self.geometry.sample
-        return self.solved_forces or integrate_forces(
-            sample.points,
-            sample.area_vectors,
-            self.surface,
-            sample.frontal_area,
-            self.geometry.drag_areas,
+        areas = np.full(len(sample), sample.wetted_area / len(sample))
+        area_vectors = np.column_stack([self.geometry.drag_areas, sample.area_vectors[:, 1:]])
+        return point_forces(area_vectors, self.surface, areas) / sample.frontal_area
+
+    @cached_property
+    def forces(self) -> Coefficients:
+        return self.solved_forces or coefficients(
+            self.geometry.sample.points, self.point_forces, self.conditions.alpha
         )
+
+    def interval(self, name: str) -> tuple[float, float] | None:
+        """Where CFD would put "cd" or "cl" nine times in ten, if the model's errors are known."""
+        value = getattr(self.forces, name)
+        margin = self.trust.margin(name, value) if self.trust else None
+        return None if margin is None else (value - margin, value + margin)
+
+    @property
+    def has_air(self) -> bool:
+        return "velocity" in self.field.fields
 
     @property
     def cd(self) -> float:
@@ -70,12 +84,15 @@ class Flow:
 
         It is zero inside the body and below the ground.
         """
-        velocity = self.volume(self._placed(points))[:, 1:]
+        velocity = self.volume(self._placed(points, "velocity"))[:, 1:]
         return self.conditions.speed * self.geometry.placement.vectors_to_file(velocity)
 
     def pressure(self, points: ArrayLike) -> np.ndarray:
         """(n,) in Pa above the free stream's; NaN inside the body and below the ground."""
-        return self.conditions.dynamic_pressure * self.volume(self._placed(points))[:, 0]
+        return (
+            self.conditions.dynamic_pressure
+            * self.volume(self._placed(points, "air_pressure"))[:, 0]
+        )
 
     def volume(self, points: np.ndarray) -> np.ndarray:
         """Cp and velocity in the body frame. The field is asked only where there is air."""
@@ -84,7 +101,9 @@ class Flow:
         values[air], values[~air, 0] = self.field.volume(points[air]), np.nan
         return values
 
-    def _placed(self, points: ArrayLike) -> np.ndarray:
+    def _placed(self, points: ArrayLike, wanted: str) -> np.ndarray:
+        if wanted not in self.field.fields:
+            raise SmartError(f"{self.geometry.name}: this flow has no {wanted.replace('_', ' ')}")
         points = np.atleast_2d(np.asarray(points, dtype=float))
         if points.shape[1:] != (3,) or not np.isfinite(points).all():
             raise SmartError("points must be an (n, 3) array of finite numbers")

@@ -7,7 +7,6 @@ from pathlib import Path
 from smart_core import assets
 from smart_core.analysis.trust import Trust, assess
 from smart_core.conditions import Conditions
-from smart_core.data.case import tunnel_parameters
 from smart_core.errors import SmartError
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
@@ -28,22 +27,24 @@ class Surrogate:
     (1, 3)
     """
 
-    def __init__(self, model: TrainedModel) -> None:
-        self.model = model
+    def __init__(self, model: TrainedModel, path: Path | None = None) -> None:
+        self.model, self.path = model, path
         model.network.to(best_device())
 
     @classmethod
     def load(cls, path: File | None = None) -> "Surrogate":
         """Load a model file, or the bundled model."""
-        return cls(TrainedModel.load(Path(path or assets.MODEL)))
+        path = Path(path or assets.MODEL)
+        return cls(TrainedModel.load(path), path)
 
     def predict(
         self,
         files: File | Sequence[File],
-        speed: float = Conditions.speed,
-        yaw: float = Conditions.yaw,
-        density: float = Conditions.density,
+        speed: float | None = None,
+        yaw: float = 0.0,
+        density: float | None = None,
         *,
+        parameters: dict[str, float] | None = None,
         units: str | None = None,
         flow_axis: str | None = None,
         up_axis: str | None = None,
@@ -52,35 +53,51 @@ class Surrogate:
     ) -> Flow:
         """Predict the flow about the body in a file, or in several that form one assembly.
 
-        Raises SmartError for a bad file, for a placement that is unclear and, unless `force` is
-        set, for a shape or conditions outside what the model has seen.
+        `parameters` are a model's own, such as a wing's `alpha`. Raises SmartError for a bad
+        file, for a placement that is unclear and, unless `force` is set, for a shape or conditions
+        outside what the model has seen.
         """
-        conditions = Conditions(speed, yaw, density)
+        conditions = self.model.scope.conditions(speed, yaw, density, parameters)
         geometry = self.prepare(files, PlacementOptions(units, flow_axis, up_axis, ride_height))
+        return self.checked_flow(geometry, conditions, force)
+
+    def prepare(
+        self,
+        files: File | Sequence[File],
+        options: PlacementOptions,
+        baseline: Geometry | None = None,
+    ) -> Geometry:
+        """Read and place a body once, to give to `flow` under many conditions.
+
+        A variant of a `baseline` takes its placement, so that only the shape differs.
+        """
+        paths = [Path(files)] if isinstance(files, str | PathLike) else [*map(Path, files)]
+        if not paths:
+            raise SmartError("no file was given")
+        return load_geometry(paths, self.model.scope.placing(options), self.model.atlas, baseline)
+
+    def trust(self, geometry: Geometry, conditions: Conditions) -> Trust:
+        model = self.model
+        if geometry.placement.free_air != model.scope.free_air:
+            setting = "in free air" if model.scope.free_air else "over a ground"
+            return Trust("outside", (f"the model knows only bodies {setting}",))
+        parameters = self._parameters(geometry, conditions)
+        return assess(geometry, parameters, model.atlas, model.scope.ranges, model.margins)
+
+    def checked_flow(self, geometry: Geometry, conditions: Conditions, force: bool = False) -> Flow:
+        """Raises SmartError where `predict` would."""
         trust = self.trust(geometry, conditions)
         if trust.level == "outside" and not force:
             reasons = "; ".join(trust.reasons)
             raise SmartError(f"{geometry.name}: {reasons}. Use --force to predict anyway")
-        if geometry.doubt and trust.level != "outside":
+        if geometry.doubt:
             raise SmartError(f"{geometry.name}: {geometry.doubt}")
-        return self.flow(geometry, conditions)
+        return self.flow(geometry, conditions, trust)
 
-    def prepare(self, files: File | Sequence[File], options: PlacementOptions) -> Geometry:
-        """Read and place a body once, to give to `flow` under many conditions."""
-        paths = [Path(files)] if isinstance(files, str | PathLike) else [*map(Path, files)]
-        if not paths:
-            raise SmartError("no file was given")
-        return load_geometry(paths, options, self.model.atlas)
-
-    def trust(self, geometry: Geometry, conditions: Conditions) -> Trust:
-        ranges = self.model.normalisation.parameter_ranges
-        return assess(geometry, _parameters(geometry, conditions), self.model.atlas, ranges)
-
-    def flow(self, geometry: Geometry, conditions: Conditions) -> Flow:
+    def flow(self, geometry: Geometry, conditions: Conditions, trust: Trust | None = None) -> Flow:
         """Predict whatever the trust, which the flow carries."""
-        field = PredictedField(self.model, geometry.sample, _parameters(geometry, conditions))
-        return Flow(geometry, conditions, field, self.trust(geometry, conditions))
+        field = PredictedField(self.model, geometry.sample, self._parameters(geometry, conditions))
+        return Flow(geometry, conditions, field, trust or self.trust(geometry, conditions))
 
-
-def _parameters(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
-    return tunnel_parameters(conditions.yaw, conditions.reynolds(geometry.placement.length))
+    def _parameters(self, geometry: Geometry, conditions: Conditions) -> dict[str, float]:
+        return self.model.scope.completed(conditions).parameters(geometry.placement.length)

@@ -1,41 +1,58 @@
 """A solved case as a flow, so that CFD and predictions share all later code."""
 
+from functools import cached_property
+
 import numpy as np
 
 from smart_core.analysis.interpolation import Interpolator
-from smart_core.conditions import Conditions
 from smart_core.data.case import Case
 from smart_core.errors import SmartError
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
-from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import RayCaster
-from smart_core.geometry.shapes import oriented
+from smart_core.geometry.shapes import Mesh, bounds_of, oriented
+from smart_core.tunnel.campaign import campaign_mesh
+
+# Between fewer points than this, a picture of the air would show the gaps and not the flow.
+LEAST_AIR_POINTS = 20_000
 
 
 class SolvedField:
     def __init__(self, case: Case) -> None:
+        self.case = case
         self.origin = f"CFD ({case.source['solver']})"
-        known = case.sample.first(len(case.surface))
-        self._surface = Interpolator(oriented(known.points, known.normals), case.surface)
-        self._volume = Interpolator(case.volume_points, case.volume, neighbours=8)
+        has_air = len(case.volume) >= LEAST_AIR_POINTS
+        self.fields = tuple(f for f in case.fields if has_air or f in ("pressure", "shear"))
+        self._surface = Interpolator(oriented(case.wall.points, case.wall.normals), case.surface)
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         return self._surface(oriented(points, normals))
 
     def volume(self, points: np.ndarray) -> np.ndarray:
-        return self._volume(points)
+        """NaN beyond the solver's domain."""
+        interpolator, (low, high) = self._air
+        values = interpolator(points)
+        values[((points < low) | (points > high)).any(axis=1)] = np.nan
+        return values
+
+    @cached_property
+    def _air(self) -> tuple[Interpolator, np.ndarray]:
+        points = self.case.volume_points
+        # Cell centres stop a little short of the domain's walls.
+        bounds = bounds_of(points) + np.array([[-0.02], [0.02]])
+        return Interpolator(points, self.case.volume, neighbours=8), bounds
 
 
-def solved_flow(case: Case, geometry: Geometry, conditions: Conditions) -> Flow:
-    return Flow(geometry, conditions, SolvedField(case), solved_forces=case.forces)
+def solved_flow(case: Case, geometry: Geometry | None = None) -> Flow:
+    """`geometry` is the case's own, where that is at hand already."""
+    if geometry is None:
+        mesh = _mesh_of(case)
+        geometry = Geometry(case.name, case.placement, mesh, RayCaster(mesh), case.sample)
+    return Flow(geometry, case.conditions, SolvedField(case), solved_forces=case.forces)
 
 
-def stored_flow(case: Case) -> Flow:
-    """A case's flow in metres, at the speed that gives its Reynolds number in ordinary air."""
-    if case.mesh is None:
+def _mesh_of(case: Case) -> Mesh:
+    mesh = case.mesh or campaign_mesh(case)
+    if mesh is None:
         raise SmartError(f"{case.name}: stored without its mesh, so it cannot be shown")
-    placement = Placement(size=case.length)
-    geometry = Geometry(case.name, placement, case.mesh, RayCaster(case.mesh), case.sample)
-    speed = 10 ** case.parameters["log_reynolds"] / Conditions(speed=1).reynolds(case.length)
-    return solved_flow(case, geometry, Conditions(speed, case.parameters["yaw"]))
+    return mesh

@@ -18,15 +18,20 @@ class Box:
 
     low: Corner
     high: Corner
+    floor: float = 0.0  # see `Placement.floor`
 
     @classmethod
-    def between(cls, corner: np.ndarray | Corner, opposite: np.ndarray | Corner) -> "Box":
+    def between(
+        cls, corner: np.ndarray | Corner, opposite: np.ndarray | Corner, floor: float = 0.0
+    ) -> "Box":
         """The box between two corners, kept above the ground and not too thin to see."""
         low, high = np.minimum(corner, opposite), np.maximum(corner, opposite)
         if not np.isfinite([low, high]).all():
             raise SmartError("the box's bounds must be finite numbers")
-        low[2] = max(low[2], 0)
-        return cls(tuple(low.tolist()), tuple(np.maximum(high, low + SMALLEST_SIDE).tolist()))
+        low[2] = max(low[2], floor)
+        return cls(
+            tuple(low.tolist()), tuple(np.maximum(high, low + SMALLEST_SIDE).tolist()), floor
+        )
 
     @property
     def corners(self) -> np.ndarray:
@@ -45,15 +50,15 @@ class Box:
 
     def moved(self, shift: np.ndarray) -> "Box":
         """The same size elsewhere; it stops on the ground."""
-        shift = np.maximum(shift, [-np.inf, -np.inf, -self.low[2]])
-        return Box.between(*(self.corners + shift))
+        shift = np.maximum(shift, [-np.inf, -np.inf, self.floor - self.low[2]])
+        return Box.between(self.low + shift, self.high + shift, self.floor)
 
     def with_face(self, side: int, axis: int, position: float) -> "Box":
         """With its low (0) or high (1) face along an axis moved, but not past the other."""
         corners = self.corners
         limit = corners[1 - side, axis] + (SMALLEST_SIDE if side else -SMALLEST_SIDE)
         corners[side, axis] = max(position, limit) if side else min(position, limit)
-        return Box.between(*corners)
+        return Box.between(corners[0], corners[1], self.floor)
 
     def lattice(self, count: int, flat_axis: int | None = None) -> np.ndarray:
         """About `count` points in near-cubic cells, (nx, ny, nz, 3); or one plane of them."""
@@ -67,13 +72,17 @@ class Box:
         return np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1)
 
 
-def preset_boxes(bounds: np.ndarray) -> dict[str, Box]:
+def preset_boxes(bounds: np.ndarray, floor: float = 0.0) -> dict[str, Box]:
     """For a body with these bounds."""
     side, top = bounds[1, 1:]
+    bottom = max(floor, bounds[0, 2] - 0.25)
+    belly = max(bounds[0, 2], floor + 0.02)
     corners = (
-        ((-0.18, -side - 0.1, 0), (1.55, side + 0.1, top + 0.11)),
-        ((0.88, -side - 0.05, 0), (1.6, side + 0.05, top + 0.05)),
-        ((-0.2, -side - 0.08, 0), (0.45, side + 0.08, top + 0.06)),
-        ((-0.1, -side - 0.04, 0), (1.2, side + 0.04, max(bounds[0, 2], 0.02) + 0.03)),
+        ((-0.18, -side - 0.1, bottom), (1.55, side + 0.1, top + 0.11)),
+        ((0.88, -side - 0.05, bottom), (1.6, side + 0.05, top + 0.05)),
+        ((-0.2, -side - 0.08, bottom), (0.45, side + 0.08, top + 0.06)),
+        ((-0.1, -side - 0.04, bottom), (1.2, side + 0.04, belly + 0.03)),
     )
-    return {name: Box.between(*pair) for name, pair in zip(PRESET_NAMES, corners, strict=True)}
+    return {
+        name: Box.between(*pair, floor) for name, pair in zip(PRESET_NAMES, corners, strict=True)
+    }

@@ -1,5 +1,6 @@
 """Force and moment coefficients from surface pressure and shear."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,22 +20,28 @@ class Coefficients:
     c_yaw: float
 
 
+def point_forces(area_vectors: np.ndarray, surface: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """Each point's force over the dynamic pressure. The columns of `surface` are Cp and Cf."""
+    # A uniform pressure gives no force on a closed body, but would on a sample of one.
+    pressure = surface[:, 0] - np.average(surface[:, 0], weights=areas.astype(float))
+    return surface[:, 1:] * areas[:, None] - pressure[:, None] * area_vectors
+
+
+def coefficients(points: np.ndarray, forces: np.ndarray, alpha: float = 0.0) -> Coefficients:
+    """Of forces over the reference area. Drag and lift turn with an angle of attack."""
+    x, side, z = forces.sum(axis=0, dtype=float).tolist()
+    moments = np.cross(points - MOMENT_CENTRE, forces).sum(axis=0).tolist()
+    cos, sin = math.cos(math.radians(alpha)), math.sin(math.radians(alpha))
+    return Coefficients(x * cos + z * sin, side, z * cos - x * sin, *moments)
+
+
 def integrate_forces(
     points: np.ndarray,
     area_vectors: np.ndarray,
     surface: np.ndarray,
     reference_area: float,
-    drag_areas: np.ndarray | None = None,
+    alpha: float = 0.0,
 ) -> Coefficients:
-    """Integrate `surface`, whose columns are Cp and Cf, over a whole body.
-
-    `drag_areas` is a better x component of `area_vectors`, where one is known.
-    """
-    areas = np.linalg.norm(area_vectors, axis=1).astype(float)
-    if drag_areas is not None:
-        area_vectors = np.column_stack([drag_areas, area_vectors[:, 1:]])
-    # A uniform pressure gives no force on a closed body, but would on a sample of one.
-    pressure = surface[:, 0] - np.average(surface[:, 0], weights=areas)
-    forces = (surface[:, 1:] * areas[:, None] - pressure[:, None] * area_vectors) / reference_area
-    moments = np.cross(points - MOMENT_CENTRE, forces)
-    return Coefficients(*forces.sum(axis=0).tolist(), *moments.sum(axis=0).tolist())
+    """Over a whole body."""
+    forces = point_forces(area_vectors, surface, np.linalg.norm(area_vectors, axis=1))
+    return coefficients(points, forces / reference_area, alpha)

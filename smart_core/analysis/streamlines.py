@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from smart_core.analysis.box import Box
-from smart_core.conditions import wind_direction
 from smart_core.errors import CancelledError
 from smart_core.flow import Flow
 from smart_core.geometry.shapes import unit
@@ -41,8 +40,8 @@ def find_seeds(flow: Flow, box: Box) -> np.ndarray:
 
 
 def _rake(flow: Flow, box: Box, count: int) -> np.ndarray:
-    wind = wind_direction(flow.conditions.yaw)
-    drift = np.array([0, (box.low[0] - 0.5) * wind[1] / wind[0], 0])
+    wind = flow.conditions.direction
+    drift = (box.low[0] - 0.5) * wind / wind[0] * [0, 1, 1]
     aimed = flow.geometry.mesh.bounds + drift + [[-RAKE_MARGIN], [RAKE_MARGIN]]
     low, high = np.maximum(aimed[0], box.low)[1:], np.minimum(aimed[1], box.high)[1:]
     if (high - low < 0.3 * np.minimum(box.size, np.ptp(aimed, axis=0))[1:]).any():

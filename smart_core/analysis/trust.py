@@ -1,8 +1,10 @@
 """Whether a shape and its conditions are among what a model has seen."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from smart_core.analysis.intervals import unit_error
 from smart_core.geometry.atlas import FOREIGN, Atlas
 from smart_core.geometry.body import Geometry
 
@@ -11,58 +13,89 @@ MOST_TWO_SIDED = 0.3
 # Heights of the lowest point, in body lengths, at which a level begins.
 HIGH_RIDE = {"outside": 0.2, "edge": 0.11}
 # How far beyond its training range a parameter is at the edge, and then outside.
-MARGINS = {"yaw": (1.0, 3.0), "log_reynolds": (0.1, 1.3)}
+LEEWAY = {"yaw": (1.0, 3.0), "alpha": (0.5, 2.0), "log_reynolds": (0.1, 1.3)}
+OTHER_LEEWAY = (0.02, 0.1)  # of the range's largest value
+# A finding puts a prediction at least this far from the training set.
+DISTANCES = {"edge": 1.0, "outside": FOREIGN}
+
+
+class _Finding(NamedTuple):
+    level: str
+    reason: str
+    distance: float
 
 
 @dataclass(frozen=True)
 class Trust:
     level: str
     reasons: tuple[str, ...] = ()
+    distance: float = 0.0  # from the training set; 19 in 20 of its own shapes are within 1
+    margins: dict[str, float] = field(default_factory=dict)  # the model's
+
+    def margin(self, name: str, predicted: float) -> float | None:
+        """Half the width of the 90% interval of "cd" or "cl"; None if it was never measured."""
+        if name not in self.margins:
+            return None
+        return self.margins[name] * unit_error(name, predicted, self.distance)
 
 
 def assess(
-    geometry: Geometry, parameters: dict[str, float], atlas: Atlas, ranges: dict[str, list[float]]
+    geometry: Geometry,
+    parameters: dict[str, float],
+    atlas: Atlas,
+    ranges: dict[str, tuple[float, float]],
+    margins: dict[str, float],
 ) -> Trust:
-    findings = _shape_findings(geometry, atlas) + _condition_findings(parameters, ranges)
-    level = max((level for level, _ in findings), key=LEVELS.index, default="inside")
-    return Trust(level, tuple(reason for found, reason in findings if found == level))
+    strangeness = atlas.strangeness(geometry.sample.points)
+    findings = _shape_findings(geometry) + _condition_findings(parameters, ranges)
+    distance = math.hypot(strangeness, *(finding.distance for finding in findings))
+    if geometry.two_sided <= MOST_TWO_SIDED:
+        if strangeness > FOREIGN:
+            findings.append(
+                _Finding("outside", "the shape is unlike any in the model's training", 0)
+            )
+        elif strangeness > 1:
+            findings.append(_Finding("edge", "few training shapes resemble this one", 0))
+    level = max((finding.level for finding in findings), key=LEVELS.index, default="inside")
+    reasons = tuple(finding.reason for finding in findings if finding.level == level)
+    return Trust(level, reasons, distance, margins)
 
 
-def _shape_findings(geometry: Geometry, atlas: Atlas) -> list[tuple[str, str]]:
+def _shape_findings(geometry: Geometry) -> list[_Finding]:
+    found = []
     if geometry.two_sided > MOST_TWO_SIDED:
         reason = f"air reaches both sides of {geometry.two_sided:.0%} of it"
-        return [("outside", f"the shell is too open to have an inside ({reason})")]
-    findings = []
-    strangeness = atlas.strangeness(geometry.sample.points)
-    if strangeness > FOREIGN:
-        findings.append(("outside", "the shape is unlike any that the model was trained on"))
-    elif strangeness > 1:
-        findings.append(("edge", "few training shapes resemble this one"))
+        found.append(("outside", f"the shell is too open to have an inside ({reason})"))
     if geometry.from_cloud:
-        reason = (
-            "the flow is about a wrap of the point cloud, which closes gaps such as wheel wells"
-        )
-        findings.append(("edge", reason))
+        found.append(("edge", "the flow is about a surface rebuilt from a point cloud"))
     for level, height in HIGH_RIDE.items():
         if geometry.mesh.bounds[0, 2] > height:
-            findings.append((level, "it is further above the ground than any training shape"))
-    return findings
+            found.append((level, "it is further above the ground than any training shape"))
+    return [_Finding(level, reason, DISTANCES[level]) for level, reason in found]
 
 
 def _condition_findings(
-    parameters: dict[str, float], ranges: dict[str, list[float]]
-) -> list[tuple[str, str]]:
+    parameters: dict[str, float], ranges: dict[str, tuple[float, float]]
+) -> list[_Finding]:
     findings = []
-    for name, (edge, outside) in MARGINS.items():
-        value, (low, high) = parameters[name], ranges[name]
+    # A model that never met an angle of attack was trained at zero.
+    for name, (low, high) in ({"alpha": (0.0, 0.0)} | ranges).items():
+        if name == "fidelity":
+            continue
+        size = max(abs(low), abs(high), 1e-9)
+        edge, outside = LEEWAY.get(name) or (share * size for share in OTHER_LEEWAY)
+        value = parameters.get(name, 0.0)
         excess = max(low - value, value - high)
         if excess > edge:
             shown = [_shown(name, number) for number in (value, low, high)]
-            label = "yaw" if name == "yaw" else "Reynolds number"
+            label = "Reynolds number" if name == "log_reynolds" else name
             reason = "{} {} is beyond the training range, {} to {}".format(label, *shown)
-            findings.append(("outside" if excess > outside else "edge", reason))
+            level = "outside" if excess > outside else "edge"
+            findings.append(_Finding(level, reason, FOREIGN * excess / outside))
     return findings
 
 
 def _shown(name: str, value: float) -> str:
-    return f"{value:z.3g}°" if name == "yaw" else f"{math.pow(10, value - 6):.2g} million"
+    if name == "log_reynolds":
+        return f"{math.pow(10, value - 6):.2g} million"
+    return f"{value:z.3g}" + "°" * (name in ("yaw", "alpha"))

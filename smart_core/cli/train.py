@@ -1,93 +1,192 @@
 """smart-train"""
 
-from itertools import count
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count, takewhile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from smart_core import assets
-from smart_core.cli.common import console, new_app, run
+from smart_core.cli import common
+from smart_core.cli.common import console
 from smart_core.data.store import CaseStore
-from smart_core.errors import SmartError
-from smart_core.files import check_writable
+from smart_core.errors import SmartError, naming
+from smart_core.settings import parse_assignments, read_table
 
-MODEL_FILE = "model.safetensors"
+if TYPE_CHECKING:
+    from smart_core.training.options import Options
+    from smart_core.training.run import RunFolder
+    from smart_core.training.trainer import Status
 
-app = new_app()
+# Of each kind, kept from a raw case. Far more than a run draws.
+CONVERTED_POINTS = 1_000_000
+
+app = common.new_app()
 
 
 @app.command()
 def main(
     data: Annotated[
-        Path | None, typer.Argument(help="A case store. Default: the bundled cases.")
+        Path | None,
+        typer.Argument(help="A case store, or raw CFD to convert. Default: the bundled cases."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Folder for the model. Default: a new one under runs.")
+        Path | None, typer.Option(help="The run's folder. Default: a new one under runs.")
     ] = None,
     preset: Annotated[
-        str, typer.Option(help="fast, paper-car, paper-ahmed, paper-suv or paper-wing.")
-    ] = "fast",
-    minutes: Annotated[float, typer.Option(help="How long to train.")] = 10.0,
-    steps: Annotated[
-        int | None, typer.Option(help="Train for this many steps instead: a repeatable run.")
+        str | None,
+        typer.Option(help="fast (default), thorough, or paper-car, -ahmed, -suv or -wing."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the first weights and the batches.")] = 0,
+    minutes: Annotated[float | None, typer.Option(help="How long to train. Default: 10.")] = None,
+    epochs: Annotated[float | None, typer.Option(help="Or passes over the cases.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Or steps.")] = None,
+    seed: Annotated[int | None, typer.Option(help="For the first weights and the batches.")] = None,
+    base: Annotated[
+        str | None, typer.Option("--from", help="Adapt this model file, or 'bundled'.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run.")] = False,
+    config: Annotated[Path | None, typer.Option(help="Options as TOML; flags win.")] = None,
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One key of that file.")
+    ] = None,
 ) -> None:
     """Train a SMART model on solved cases and write it as one file."""
-    from smart_core.model.hardware import best_device
-    from smart_core.training.evaluation import describe_errors
-    from smart_core.training.recipes import PRESETS
-    from smart_core.training.trainer import Budget, Status, train
+    from smart_core.training import processes
+    from smart_core.training.run import RunFolder
 
-    if preset not in PRESETS:
-        raise SmartError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
-    budget = Budget(minutes, steps)
-    target = (out or _new_run_folder()) / MODEL_FILE
-    if target.exists():
-        raise SmartError(f"{target}: already exists, and a run is never overwritten")
-    store = CaseStore(data or assets.CORPUS)
-    cases = [store.read(name) for name in store.names()]
-    if not cases:
-        raise SmartError(f"{store.folder}: not a case store (a folder of .h5 cases)")
-    check_writable(target)
-    if data is None and not assets.IS_CHECKOUT:
+    flags = {"data": data and str(data), "preset": preset, "seed": seed, "from": base}
+    flags |= {"minutes": minutes, "epochs": epochs, "steps": steps}
+    table = {name: value for name, value in flags.items() if value is not None}
+    table |= parse_assignments(changes or ())
+    from_file = read_table(config) if config else {}
+    if config and "out" in from_file:
+        named = config.parent / str(from_file.pop("out"))
+        out = out or named
+    with processes.joined() as team:
+        console.quiet = not team.leads
+        # Only the first process looks at the folder, which it is about to change.
+        folder = options = None
+        if team.leads:
+            folder = out or _run_folder(resume)
+            options = _prepare(RunFolder(folder), resume, config, from_file, table)
+        folder, options = team.leaders((folder, options))
+        if folder and options:
+            _train(RunFolder(folder), options, team)
+
+
+def _run_folder(resume: bool) -> Path:
+    folders = (Path("runs") / f"run-{number}" for number in count(1))
+    used = list(takewhile(Path.exists, folders))
+    if resume and not used:
+        raise SmartError("runs: holds no run to resume; name one with --out")
+    return used[-1] if resume else Path("runs") / f"run-{len(used) + 1}"
+
+
+def _prepare(
+    run: "RunFolder", resume: bool, config: Path | None, from_file: dict, flags: dict[str, Any]
+) -> "Options | None":
+    """Settle the options, the cases and the splits. None if nothing is left to do."""
+    from smart_core.model.trained import TrainedModel
+    from smart_core.training.options import Options
+    from smart_core.training.splits import split_cases
+
+    if run.has_begun and not resume:
+        advice = "" if run.model.exists() else "; --resume goes on with it"
+        raise SmartError(f"{run.folder}: holds a run, which is never overwritten{advice}")
+    if run.model.exists():
+        console.print(f"{run.model} is finished already")
+        return None
+    if resume and not run.has_begun and not (flags or from_file):
+        raise SmartError(f"{run.folder}: holds no run to resume")
+    options = recorded = run.recorded()[0] if run.has_begun else Options()
+    if config:
+        with naming(config):
+            options = options.updated(from_file, config.parent)
+    options = options.updated(flags, Path())
+    if run.has_begun and options != recorded:
+        raise SmartError(f"{run.record}: the run began with other options; give --resume alone")
+    if options.base:
+        TrainedModel.load(Path(options.base))
+    run.clear_drafts()
+    if not (run.has_begun and run.recorded()[1]):
+        if _store(options, run).folder == run.converted:
+            _convert(options, run)
+        run.begin(options, split_cases(_store(options, run).files()))
+    return options
+
+
+def _store(options: "Options", run: "RunFolder") -> CaseStore:
+    given = CaseStore(Path(options.data or assets.CORPUS))
+    return given if given.names() else CaseStore(run.converted)
+
+
+def _convert(options: "Options", run: "RunFolder") -> None:
+    # Raw data needs VTK, so this is the one step that a bare cluster cannot take.
+    from smart_core.cli.data import convert_showing_progress
+    from smart_core.datasets.discovery import find_dataset
+
+    dataset = find_dataset(Path(options.data or assets.CORPUS))
+    run.begin(options)
+    convert_showing_progress(dataset, CaseStore(run.converted), CONVERTED_POINTS)
+
+
+def _train(run: "RunFolder", options: "Options", team: Any) -> None:
+    from smart_core.model.hardware import best_device
+    from smart_core.model.trained import TrainedModel
+    from smart_core.training.evaluation import describe_errors
+    from smart_core.training.trainer import Trainer
+
+    store = _store(options, run)
+    splits = run.recorded_splits(store.folder)
+    if options.data is None and not assets.IS_CHECKOUT:
         console.print(
-            f"These {len(cases)} cases are only the demo subset of the corpus, so the model will "
-            "be poor. A clone of the repository has them all."
+            f"These {len(store.names())} cases are only the demo subset of the corpus, so the "
+            "model will be poor. A clone of the repository has them all."
         )
-    console.print(
-        f"Training {preset} on {best_device()}, with the {len(cases)} cases in {store.folder}"
-    )
+    sizes = ", ".join(f"{len(cases)} {name}" for name, cases in sorted(splits.items()))
+    console.print(f"Training {options.preset} on {best_device()}: {sizes} in {store.folder}")
+    base = TrainedModel.load(Path(options.base)) if options.base else None
+    trainer = Trainer(splits, options, run, base, team)
+    if trainer.progress.step:
+        console.print(f"Resuming after step {trainer.progress.step}")
+    with _progress() as report:
+        model = trainer.train(report)
+    if not team.leads:
+        return
+    for split, errors in model.errors.items():
+        print(f"Held-out error, {split} ({errors['cases']:.0f} cases): {describe_errors(errors)}")
+    print(f"Wrote {run.model}", flush=True)
+
+    from smart_core.charts import learning_curves, save_charts
+
+    save_charts(learning_curves(trainer.progress.history), run.curve)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[["Status"], None]]:
+    from smart_core.training.evaluation import describe_errors
 
     columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
     with Progress(*columns, TextColumn("{task.fields[note]}"), console=console) as bar:
-        task = bar.add_task("Preparing", total=1, note="")
-        shown = Status("Preparing", 0)
+        task = bar.add_task("Training", total=1, note="")
 
-        def report(status: Status) -> None:
-            nonlocal shown
-            if status.stage != shown.stage:
-                bar.reset(task, description=status.stage, note="")
-            if status.validation and status.validation != shown.validation:
-                console.print(
-                    f"{status.done:4.0%}  validation {describe_errors(status.validation)}"
-                )
+        def report(status: "Status") -> None:
             note = "" if status.loss is None else f"loss {status.loss:.3f}"
-            bar.update(task, completed=status.done, note=note)
-            shown = status
+            bar.update(task, description=status.stage, completed=status.done, note=note)
+            if status.validation:
+                errors, left = describe_errors(status.validation), bar.tasks[0].time_remaining
+                clock = f"; {left / 60:.1f} min left" if left else ""
+                console.print(f"{status.done:4.0%}  validation {errors}{clock}")
 
-        model = train(cases, PRESETS[preset], budget, seed, report)
-    model.save(target)
-    for split, errors in model.errors.items():
-        print(f"Held-out error, {split} ({errors['cases']:.0f} cases): {describe_errors(errors)}")
-    print(f"Wrote {target}")
-
-
-def _new_run_folder() -> Path:
-    return next(folder for n in count(1) if not (folder := Path("runs") / f"run-{n}").exists())
+        yield report
 
 
 def entry() -> None:
-    run(app)
+    common.run(app)
+
+
+if __name__ == "__main__":
+    entry()

@@ -1,50 +1,76 @@
 """One solved flow, in the body frame and free of units."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from smart_core.analysis.forces import Coefficients
+from smart_core.conditions import Conditions
+from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import Mesh, SurfaceSample
 
-SURFACE_CHANNELS = ("cp", "cf_x", "cf_y", "cf_z")
-VOLUME_CHANNELS = ("cp", "u_x", "u_y", "u_z")
+# Four channels on the surface, Cp and Cf, then four in the air, Cp and velocity.
+SURFACE, VOLUME = slice(0, 4), slice(4, 8)
+FIELDS = {"pressure": [0], "shear": [1, 2, 3], "air_pressure": [4], "velocity": [5, 6, 7]}
 # What each channel is multiplied by when the body and the wind are mirrored in y.
-CHANNEL_MIRROR = np.array([1, 1, -1, 1], dtype=np.float32)
+CHANNEL_MIRROR = np.array([1, 1, -1, 1] * 2, dtype=np.float32)
+
+
+def channels_of(fields: Iterable[str]) -> list[int]:
+    return sorted(channel for name in fields for channel in FIELDS[name])
+
+
+@dataclass(frozen=True, eq=False)
+class Wall:
+    """Where a solver gives surface values. Every run of its points is a fair subsample."""
+
+    points: np.ndarray
+    area_vectors: np.ndarray  # into the air; together they stand for the whole surface
+
+    @property
+    def areas(self) -> np.ndarray:
+        return np.linalg.norm(self.area_vectors, axis=1)
+
+    @property
+    def normals(self) -> np.ndarray:
+        return self.area_vectors / self.areas[:, None]
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     name: str
     sample: SurfaceSample
-    surface: np.ndarray  # SURFACE_CHANNELS at the sample's leading points
-    volume_points: np.ndarray  # every leading part is a fair subsample
-    volume: np.ndarray  # VOLUME_CHANNELS at those points
-    parameters: dict[str, float]  # see `tunnel_parameters`
+    surface: np.ndarray  # at the points of `wall`
+    volume_points: np.ndarray  # every run of them is a fair subsample
+    volume: np.ndarray
+    parameters: dict[str, float]  # see `Conditions.parameters`
     forces: Coefficients  # from the solver's whole mesh
-    length: float  # metres
+    placement: Placement
+    conditions: Conditions
     source: dict[str, Any]  # how it was solved, and what the shape is
     split: str = "train"  # train, validation or test
-    mesh: Mesh | None = None  # kept with cases at full resolution
+    mesh: Mesh | None = None
+    solver_wall: Wall | None = None  # without it, values are at the sample's leading points
+    fields: tuple[str, ...] = tuple(FIELDS)  # the channels of any other are zero
+    ambient: float = 0.0  # what the source counts the free stream's pressure as, in units of Cp
+
+    @property
+    def wall(self) -> Wall:
+        leading = self.sample.first(len(self.surface))
+        return self.solver_wall or Wall(leading.points, leading.area_vectors)
 
     def thinned(self, sample_points: int, surface_points: int, volume_points: int) -> "Case":
+        wall, surface = self.solver_wall, self.surface[:surface_points]
+        if wall:
+            gain = len(self.surface) / len(surface)
+            wall = Wall(wall.points[:surface_points], wall.area_vectors[:surface_points] * gain)
         return replace(
             self,
             sample=self.sample.first(sample_points),
-            surface=self.surface[:surface_points],
+            solver_wall=wall,
+            surface=surface,
             volume_points=self.volume_points[:volume_points],
             volume=self.volume[:volume_points],
-            mesh=None,
         )
-
-
-def tunnel_parameters(
-    yaw: float, reynolds: float, resolution: str = "standard"
-) -> dict[str, float]:
-    """The simulation parameters that a model of the tunnel is conditioned on."""
-    return {
-        "yaw": float(yaw),
-        "log_reynolds": float(np.log10(reynolds)),
-        "fidelity": float(resolution == "standard"),
-    }

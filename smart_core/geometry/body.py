@@ -33,11 +33,13 @@ class Geometry:
         """Place a mesh that is in its file's coordinates, and sample its wetted surface."""
         placed = placement.place(mesh)
         caster = caster or RayCaster(placed)
-        return cls(name, placement, placed, caster, *sample_surface(caster, placed.bounds))
+        return cls(
+            name, placement, placed, caster, *sample_surface(caster, placed.bounds, placement.floor)
+        )
 
     @cached_property
     def drag_areas(self) -> np.ndarray:
-        return drag_areas(self.caster, self.mesh.bounds, self.sample)
+        return drag_areas(self.caster, self.mesh.bounds, self.placement.floor, self.sample)
 
     @property
     def dimensions(self) -> np.ndarray:
@@ -59,7 +61,7 @@ class Geometry:
         """Whether each point of the body frame is above the ground and outside the body."""
         low, high = self.mesh.bounds
         near = ((points > low) & (points < high)).all(axis=1)
-        air = points[:, 2] > -SKIN
+        air = points[:, 2] > self.placement.floor - SKIN
         air[near] &= in_air(self.caster, points[near])
         return air
 

@@ -41,6 +41,7 @@ class Inference:
     caster: RayCaster  # in the placement's frame
     assumptions: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    cut: tuple[int, float] | None = None  # the axis and the plane about which a half was mirrored
 
 
 class _Glance(NamedTuple):
@@ -55,11 +56,12 @@ def infer_placement(mesh: Mesh, options: PlacementOptions, atlas: Atlas) -> Infe
     """Settle all that `options` leaves open. A half model comes back whole."""
     found, points, normals = _glance(mesh)
     matches = _orientations(mesh.bounds, points, options, atlas)
-    for axis, plane in cut_planes(mesh):
+    for axis, plane in [] if options.free_air else cut_planes(mesh):
         whole = _glance(with_image(mesh, axis, plane))
         better = _orientations(whole.found.mesh.bounds, whole.points, options, atlas, across=axis)
         if better and better[0][0] < min(WHOLE_LEAD * matches[0][0], FOREIGN):
             (found, points, normals), matches = whole, better
+            found.cut = axis, plane
             where = f"{'xyz'[axis]} = {round(plane, 6):z.4g}"
             found.assumptions.append(f"a half model, mirrored about {where}")
             break
@@ -67,12 +69,18 @@ def infer_placement(mesh: Mesh, options: PlacementOptions, atlas: Atlas) -> Infe
     points, normals = turned.to_body(points), normals @ turned.rotation.T
     units = options.units or _choose_units(found, turned.size, atlas.likely_length(points))
     length, bounds = turned.size * METRES_PER_UNIT[units], found.mesh.bounds
-    if options.ride_height is None:
+    axes = turned.flow_axis, turned.up_axis
+    if options.free_air:
+        placement = Placement.aloft(bounds, units, *axes)
+    elif options.ride_height is None:
         lowest = float((bounds @ turned.rotation[2]).min()) / turned.size
         clearance = _choose_clearance(found, lowest, has_wheels(points, normals), length)
+        placement = Placement.fit(bounds, units, *axes, clearance)
     else:
-        clearance = options.ride_height / length
-    placement = Placement.fit(bounds, units, turned.flow_axis, turned.up_axis, clearance)
+        placement = Placement.fit(bounds, units, *axes, options.ride_height / length)
+    if matches[0][0] > FOREIGN:
+        # A shape that fits in no orientation is foreign to the model, and not ambiguous.
+        found.doubts.clear()
     return replace(
         found, placement=placement, caster=found.caster.reframed(found.placement, placement)
     )
@@ -83,7 +91,7 @@ def _glance(mesh: Mesh) -> _Glance:
     frame = Placement.fit(mesh.bounds, "m", AXES[2 * longest], AXES[2 * shortest], 0.01)
     placed = frame.place(mesh)
     caster = RayCaster(placed)
-    sample = sample_surface(caster, placed.bounds, OUTLINE_POINTS)[0]
+    sample = sample_surface(caster, placed.bounds, frame.floor, OUTLINE_POINTS)[0]
     points, normals = frame.to_file(sample.points), frame.vectors_to_file(sample.normals)
     return _Glance(Inference(mesh, frame, caster), points, normals)
 

@@ -1,11 +1,11 @@
 """Where a file's coordinates lie in the body frame.
 
 In the body frame the wind blows along +x, up is +z, the ground is z = 0, the body is centred on
-y = 0 and it runs from x = 0 to x = 1.
+y = 0 and it runs from x = 0 to x = 1. In free air there is no ground, and it is centred on z = 0.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,7 @@ class PlacementOptions:
     flow_axis: str | None = None
     up_axis: str | None = None
     ride_height: float | None = None  # metres from the ground to the lowest point
+    free_air: bool = False
 
     def __post_init__(self) -> None:
         for name, value, known in (
@@ -49,6 +50,7 @@ class Placement:
     up_axis: str = "+z"
     size: float = 1.0  # the body's length in the file's units
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # the frame's origin in the file's coordinates
+    free_air: bool = False
 
     @classmethod
     def fit(
@@ -61,6 +63,18 @@ class Placement:
         ground = 0.0 if clearance is None else low[2] - clearance * size
         origin = np.array([low[0], (low[1] + high[1]) / 2, ground]) @ rotation
         return cls(units, flow_axis, up_axis, size, tuple(origin.tolist()))
+
+    @classmethod
+    def aloft(cls, bounds: np.ndarray, units: str, flow_axis: str, up_axis: str) -> "Placement":
+        size, height = (np.ptp(bounds @ axis_vector(axis)) for axis in (flow_axis, up_axis))
+        return replace(
+            cls.fit(bounds, units, flow_axis, up_axis, -height / 2 / size), free_air=True
+        )
+
+    @property
+    def floor(self) -> float:
+        """The z below which the body frame holds no air."""
+        return -math.inf if self.free_air else 0.0
 
     @property
     def length(self) -> float:

@@ -17,52 +17,61 @@ SAMPLE_SIZE = 16384
 CONTACT_HEIGHT = 5e-4
 
 _PILOT_DENSITY = 1000.0
+# A variant's nose may reach ahead of its baseline's.
+_TILE_START = -0.125
 _MOST_RAYS = 4_000_000
-_DRAG_RAYS = 6000
+_DRAG_RAYS = 5000
+_AXES = np.eye(3, dtype=np.float32)
 # Roberts' R2 sequence: every leading part covers the unit square evenly.
 _R2_STEPS = 1.324717957244746 ** -np.array([1.0, 2.0])
 
 
 def sample_surface(
-    caster: RayCaster, bounds: np.ndarray, size: int = SAMPLE_SIZE
+    caster: RayCaster, bounds: np.ndarray, floor: float, size: int = SAMPLE_SIZE
 ) -> tuple[SurfaceSample, float]:
-    """Sample a mesh that is in the body frame and lies within `bounds`.
+    """Sample a mesh that is in the body frame and lies within `bounds`, above `floor`.
 
     Also returns the share of the wetted surface that has air on both sides.
     """
     density = _PILOT_DENSITY
-    points = _wetted_points(caster, bounds, density)[0]
+    points = _wetted_points(caster, bounds, floor, density)[0]
     while True:
         density *= 1.06 * size / max(len(points), 1)
         if density * _tile_side(bounds) ** 2 > _MOST_RAYS:
             raise SmartError("the shape is too thin or sparse to be a body")
-        points, normals, ranks, two_sided = _wetted_points(caster, bounds, density)
+        points, normals, ranks, two_sided = _wetted_points(caster, bounds, floor, density)
         if len(points) >= size:
             break
     kept = np.argsort(ranks, kind="stable")[:size]
     area = size / float(ranks[kept[-1]])
-    frontal_area = _frontal_area(caster, bounds, 3 * size)
+    frontal_area = _frontal_area(caster, bounds, floor, 3 * size)
     return SurfaceSample(points[kept], normals[kept], area, frontal_area), two_sided
 
 
-def drag_areas(caster: RayCaster, bounds: np.ndarray, sample: SurfaceSample) -> np.ndarray:
+def drag_areas(
+    caster: RayCaster, bounds: np.ndarray, floor: float, sample: SurfaceSample
+) -> np.ndarray:
     """The x component of each sample point's area vector, measured with rays along x.
 
     Few points of an even sample face the wind, so equal areas would put 2% of noise on the drag.
     """
-    origins, window = _rays_along_x(bounds, _DRAG_RAYS)
-    hits = caster.all_hits(origins, np.array([1, 0, 0], dtype=np.float32))
+    # Variants of one design get the same density, and so the same rays.
+    density = 2.0 ** round(np.log2(_DRAG_RAYS / sample.frontal_area))
+    count = min(int(density * _tile_side(bounds) ** 2), _MOST_RAYS)
+    hits = caster.all_hits(_tile_rays(bounds, floor, 0, count)[0], _AXES[0])
     kept, normals, _ = _wetted_sides(caster, hits.points, hits.normals)
     tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False)
     nearest = tree.query(oriented(hits.points[kept], normals))[1]
-    return np.bincount(nearest, np.sign(normals[:, 0]), len(sample)) * window / _DRAG_RAYS
+    return (
+        np.bincount(nearest, np.sign(normals[:, 0]), len(sample)) * _tile_side(bounds) ** 2 / count
+    )
 
 
 def _wetted_points(
-    caster: RayCaster, bounds: np.ndarray, density: float
+    caster: RayCaster, bounds: np.ndarray, floor: float, density: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Points, outward normals, the density at which each point appears, and the two-sided share."""
-    crossings = [_crossings(caster, bounds, axis, density) for axis in range(3)]
+    crossings = [_crossings(caster, bounds, floor, axis, density) for axis in range(3)]
     points, normals, ranks = map(np.concatenate, zip(*crossings, strict=True))
     kept, normals, two_sided = _wetted_sides(caster, points, normals)
     return points[kept], normals, ranks[kept], two_sided
@@ -79,43 +88,53 @@ def _wetted_sides(
 
 
 def _crossings(
-    caster: RayCaster, bounds: np.ndarray, axis: int, density: float
+    caster: RayCaster, bounds: np.ndarray, floor: float, axis: int, density: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    side, across = _tile_side(bounds), np.arange(3) != axis
+    side = _tile_side(bounds)
     # A surface can lean away from its nearest axis until only 1/√3 as many rays meet it.
-    order = np.arange(1, int(density * np.sqrt(3) * side**2) + 1)
-    # The tile is anchored to the frame, so that variants of one design share their points.
-    corner = np.array([0, -side / 2, 0])[across]
-    offsets = corner + side * _r2(order)
-    within = ((offsets >= bounds[0, across]) & (offsets <= bounds[1, across])).all(axis=1)
-    origins = np.full((within.sum(), 3), bounds[0, axis] - 0.01)
-    origins[:, across] = offsets[within]
-    hits = caster.all_hits(origins, np.eye(3, dtype=np.float32)[axis])
+    origins, order = _tile_rays(bounds, floor, axis, int(density * np.sqrt(3) * side**2))
+    hits = caster.all_hits(origins, _AXES[axis])
     # The nudge settles 45° faces, where rounding would otherwise pick the axis.
     nearest_axis = (np.abs(hits.normals) * [1.0, 1.001, 1.002]).argmax(axis=1)
-    ranks = order[within][hits.rays] / side**2 * np.abs(hits.normals[:, axis])
-    kept = (nearest_axis == axis) & (ranks <= density) & (hits.points[:, 2] > CONTACT_HEIGHT)
+    ranks = order[hits.rays] / side**2 * np.abs(hits.normals[:, axis])
+    kept = (
+        (nearest_axis == axis) & (ranks <= density) & (hits.points[:, 2] > floor + CONTACT_HEIGHT)
+    )
     return hits.points[kept], hits.normals[kept], ranks[kept]
 
 
-def _frontal_area(caster: RayCaster, bounds: np.ndarray, rays: int) -> float:
-    origins, window = _rays_along_x(bounds, rays)
-    return window * len(caster.first_hits(origins, np.array([1.0, 0, 0])).rays) / rays
+def _tile_rays(
+    bounds: np.ndarray, floor: float, axis: int, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Origins of those of a tile's first rays that can meet the body, and their numbers.
+
+    The tile is anchored to the frame, so that variants of one design share their points.
+    """
+    side, across, order = _tile_side(bounds), np.arange(3) != axis, np.arange(1, count + 1)
+    corner = np.array([_TILE_START, -side / 2, max(floor, -side / 2)])[across]
+    first, second = offsets = (corner + side * _r2(order)).T
+    low, high = bounds[:, across]
+    within = (first >= low[0]) & (first <= high[0]) & (second >= low[1]) & (second <= high[1])
+    origins = np.full((within.sum(), 3), bounds[0, axis] - 0.01)
+    origins[:, across] = offsets[:, within].T
+    return origins, order[within]
 
 
-def _rays_along_x(bounds: np.ndarray, count: int) -> tuple[np.ndarray, float]:
-    """Origins spread over a window just ahead of the body, and the window's area."""
-    low = np.array([bounds[0, 1], max(bounds[0, 2], 0)])
+def _frontal_area(caster: RayCaster, bounds: np.ndarray, floor: float, rays: int) -> float:
+    low = np.array([bounds[0, 1], max(bounds[0, 2], floor)])
     extent = bounds[1, 1:] - low
-    origins = np.full((count, 3), bounds[0, 0] - 0.01)
-    origins[:, 1:] = low + extent * _r2(np.arange(count))
-    return origins, float(extent.prod())
+    origins = np.full((rays, 3), bounds[0, 0] - 0.01)
+    origins[:, 1:] = low + extent * _r2(np.arange(rays))
+    return float(extent.prod()) * len(caster.first_hits(origins, _AXES[0]).rays) / rays
 
 
 def _tile_side(bounds: np.ndarray) -> float:
-    reach = max(bounds[1, 0], 2 * np.abs(bounds[:, 1]).max(), bounds[1, 2])
+    reach = max(
+        bounds[1, 0] - _TILE_START, 2 * np.abs(bounds[:, 1]).max(), bounds[1, 2], -2 * bounds[0, 2]
+    )
     return float(np.ceil(reach / 1.25) * 1.25)
 
 
 def _r2(order: np.ndarray) -> np.ndarray:
-    return (0.5 + order[:, None] * _R2_STEPS) % 1
+    steps = 0.5 + _R2_STEPS[:, None] * order
+    return (steps - np.floor(steps)).T

@@ -47,6 +47,11 @@ class SurfaceSample:
             self.points[:count], self.normals[:count], self.wetted_area, self.frontal_area
         )
 
+    def rolled(self, start: int) -> "SurfaceSample":
+        """The same points from another start, which gives other leading parts."""
+        points, normals = (np.roll(rows, -start, axis=0) for rows in (self.points, self.normals))
+        return SurfaceSample(points, normals, self.wetted_area, self.frontal_area)
+
     def mirrored(self) -> "SurfaceSample":
         return SurfaceSample(
             self.points * MIRROR, self.normals * MIRROR, self.wetted_area, self.frontal_area

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from smart_core.errors import SmartError
+
 Corner = tuple[float, float, float]
 
 
@@ -20,6 +22,20 @@ class ModelConfig:
     features: int = 0  # geometric inputs beside the position; the paper has none
     parameters: int = 0
     channels: int = 4
+    # The paper's ablations turn one of these off.
+    modulated_encoding: bool = True
+    scaffold: bool = True  # off: learned tokens start the encoder
+    geometry_attention: bool = True
+    cross_layer: bool = True  # off: every decoder block reads the final latent
+
+    def __post_init__(self) -> None:
+        for name in ("blocks", "latent_points", "sampled_points", "heads", "mlp_ratio"):
+            if getattr(self, name) < 1:
+                raise SmartError(f"{name} must be at least 1, not {getattr(self, name)}")
+        if self.dim % (2 * self.heads) or self.dim < 6 * self.heads:
+            raise SmartError("dim must be an even multiple of heads, and at least six times it")
+        if not (self.scaffold or self.geometry_attention):
+            raise SmartError("without scaffold and geometry_attention nothing reads the body")
 
     @property
     def geometry_points(self) -> int:

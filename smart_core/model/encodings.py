@@ -16,33 +16,47 @@ def angles(positions: Tensor, width: int, base: float) -> Tensor:
     return (positions.float()[..., None] * base**-exponents).flatten(-2)
 
 
-class ModulatedEncoding(nn.Module):
-    """Sines and cosines whose phase and amplitude an MLP adapts to the position."""
+class PositionEncoding(nn.Module):
+    """Sines and cosines whose phase and amplitude an MLP, if it has a width, adapts."""
 
     def __init__(self, dim: int, hidden: int, base: float) -> None:
         super().__init__()
         self.dim, self.base = dim, base
-        self.modulation = nn.Sequential(
-            nn.Linear(dim, hidden), nn.GELU(), nn.Linear(hidden, 6 * channels_per_axis(dim))
-        )
+        self.modulation: nn.Module | None = None
+        if hidden:
+            self.modulation = nn.Sequential(
+                nn.Linear(dim, hidden), nn.GELU(), nn.Linear(hidden, 6 * channels_per_axis(dim))
+            )
 
     def forward(self, positions: Tensor) -> Tensor:
         angle = angles(positions, self.dim, self.base)
         # A cosine is a sine a quarter turn on, so one call gives the interleaved pairs.
         angle = torch.stack([angle, angle + torch.pi / 2], dim=-1).flatten(-2)
-        padding = (0, self.dim - angle.shape[-1])
-        phase, amplitude = self.modulation(F.pad(angle.sin(), padding)).chunk(2, dim=-1)
-        return F.pad(amplitude * (angle + phase).sin(), padding)
+        plain = self._padded(angle.sin())
+        if self.modulation is None:
+            return plain
+        phase, amplitude = self.modulation(plain).chunk(2, dim=-1)
+        return self._padded(amplitude * (angle + phase).sin())
+
+    def _padded(self, channels: Tensor) -> Tensor:
+        missing = self.dim - channels.shape[-1]
+        return F.pad(channels, (0, missing)) if missing else channels
 
 
 def rotations(positions: Tensor, head_width: int, base: float) -> Tensor:
-    """Unit complex numbers, (batch, points, 1, head_width / 2); leftover pairs stay put."""
+    """Cosines and sines, (batch, points, 1, head_width / 2, 2); leftover pairs stay put."""
     angle = angles(positions, head_width, base)
     angle = F.pad(angle, (0, head_width // 2 - angle.shape[-1]))
-    return torch.complex(angle.cos(), angle.sin())[..., None, :]
+    return torch.stack([angle.cos(), angle.sin()], dim=-1)[..., None, :, :]
 
 
 def rotate(heads: Tensor, rotation: Tensor) -> Tensor:
     """Turn adjacent channel pairs of (batch, points, heads, head_width)."""
-    pairs = torch.view_as_complex(heads.float().unflatten(-1, (-1, 2)))
-    return torch.view_as_real(pairs * rotation).flatten(-2).to(heads.dtype)
+    pairs = heads.float().unflatten(-1, (-1, 2))
+    if torch.compiler.is_compiling():
+        # The compiler cannot fuse complex numbers, which are otherwise the faster way.
+        (x, y), (cos, sin) = pairs.unbind(-1), rotation.unbind(-1)
+        turned = torch.stack([x * cos - y * sin, x * sin + y * cos], dim=-1)
+    else:
+        turned = torch.view_as_real(torch.view_as_complex(pairs) * torch.view_as_complex(rotation))
+    return turned.flatten(-2).to(heads.dtype)

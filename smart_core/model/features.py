@@ -5,24 +5,28 @@ other query, and training and prediction both get them from here.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from smart_core.conditions import wind_direction
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.config import ModelConfig
+from smart_core.model.hardware import chunk_size
 from smart_core.model.potential import PotentialFlow
 
 SAMPLE_POINTS = 6144
-# A Gaussian's width in body lengths, and how many sample points resolve it. Off the surface the
-# finest is left out: it would cost more than the rest together.
+# A Gaussian's width in body lengths, and how many patches of the sample resolve it. Off the
+# surface the finest is left out: it would cost more than the rest together.
 SCALES = ((0.011, SAMPLE_POINTS), (0.022, 1536), (0.05, 512), (0.12, 256))
-SHADOW_POINTS = 512
+# In a Gaussian's widths: on the surface, points further away than this have no weight.
+REACH = 5.5
+SHADOW_POINTS = 256
 SHADOW_WIDTH = 0.035
 
-_PAIRS = ([0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2])
+# From a flattened 3 x 3 matrix to the six distinct entries of it plus its transpose.
+_SYMMETRISE = torch.eye(9)[:, [0, 4, 8, 1, 2, 5]] + torch.eye(9)[:, [0, 4, 8, 3, 6, 7]]
 _VECTOR, _SYMMETRIC = [1, -1, 1], [1, 1, 1, -1, 1, -1]
 # What each input is multiplied by when the body and the wind are mirrored in y.
 INPUT_MIRROR = torch.tensor(
@@ -34,41 +38,78 @@ INPUT_MIRROR = torch.tensor(
 FEATURES = len(INPUT_MIRROR) - 3
 
 
+def input_mirror(config: ModelConfig) -> Tensor:
+    return INPUT_MIRROR[: 3 + config.features].float()
+
+
 def input_maker(
-    config: ModelConfig, sample: SurfaceSample, yaw: float, device: torch.device
+    config: ModelConfig, sample: SurfaceSample, wind: Tensor, free_air: bool
 ) -> Callable[[Tensor, Tensor | None], Tensor]:
     """A function from points, and their normals if on the surface, to a network's inputs."""
     if not config.features:
         return lambda points, normals: points
-    return Surroundings(sample, yaw, device).inputs
+    return Surroundings(sample, wind, free_air).inputs
+
+
+class _Scale(NamedTuple):
+    width: float
+    keys: Tensor
+    moments: Tensor
 
 
 class Surroundings:
     """Turns points in the body frame into the network's inputs: position, then features."""
 
-    def __init__(self, sample: SurfaceSample, yaw: float, device: torch.device) -> None:
+    def __init__(self, sample: SurfaceSample, wind: Tensor, free_air: bool = False) -> None:
         sample = sample.first(SAMPLE_POINTS)
-        points, normals, self._wind = (
-            torch.as_tensor(array, dtype=torch.float32, device=device)
-            for array in (sample.points, sample.normals, wind_direction(yaw))
-        )
-        self._potential = PotentialFlow(points, normals, self._wind)
+        points, normals = wind.new_tensor(sample.points), wind.new_tensor(sample.normals)
+        self._wind, self._free_air = wind, free_air
+        self._potential = PotentialFlow(points, normals, wind, ground=not free_air)
         products = (points[:, :, None] * normals[:, None]).flatten(1)
-        self._moments = _padded(torch.cat([points, normals, products], dim=1))
-        self._keys = _padded(torch.cat([points, -points.square().sum(1, keepdim=True) / 2], dim=1))
-        self._casters = points[:SHADOW_POINTS]
-        share = sample.wetted_area / len(self._casters) / (2 * torch.pi * SHADOW_WIDTH**2)
-        self._facing = share * (-normals[:SHADOW_POINTS] @ self._wind).clamp(min=0)
+        moments, weights = (
+            torch.cat([points, normals, products], dim=1),
+            torch.ones_like(points[:, 0]),
+        )
+        self._scales = []
+        for width, count in SCALES:
+            moments, weights = _pooled(moments[:, :3], moments, weights, count)
+            centres = moments[:, :3]
+            bias = width**2 * weights.log() - centres.square().sum(1) / 2
+            keys = torch.cat([centres, bias[:, None]], dim=1)
+            self._scales.append(_Scale(width, _padded(keys), _padded(moments)))
+        self._symmetrise = _SYMMETRISE.to(wind.device)
+        share = sample.wetted_area / len(points) / (2 * torch.pi * SHADOW_WIDTH**2)
+        facing = share * (-normals @ wind).clamp(min=0)
+        windward = facing > 0.02 * share
+        self._casters, self._facing = _pooled(
+            points[windward], points[windward], facing[windward], SHADOW_POINTS
+        )
 
     def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
         """For points on the surface, given with their normals, or in the air."""
+        size = chunk_size(points.device)
+        if normals is None:
+            return torch.cat([self._chunk(chunk, None) for chunk in points.split(size)])
+        # A slab of the body needs only the sample points near it.
+        order = points[:, 0].argsort()
+        inputs = points.new_empty(len(points), 3 + FEATURES)
+        for rows in order.split(size):
+            inputs[rows] = self._chunk(points[rows], normals[rows])
+        return inputs
+
+    def _chunk(self, points: Tensor, normals: Tensor | None) -> Tensor:
         on_surface = normals is not None
         if normals is None:
             normals = torch.zeros_like(points)
-        scales = [self._neighbourhood(points, *scale) for scale in SCALES[0 if on_surface else 1 :]]
+        scales = [
+            self._neighbourhood(points, scale, on_surface)
+            for scale in self._scales[not on_surface :]
+        ]
         if not on_surface:
             scales.insert(0, torch.zeros_like(scales[0]))
         height = (points[:, 2:].clamp(min=0) + 0.01).log() / 2 + 1
+        if self._free_air:
+            height = torch.zeros_like(height)
         own = [
             torch.full_like(height, on_surface),
             normals,
@@ -78,15 +119,20 @@ class Surroundings:
         flow = self._potential_flow(points, normals)
         return torch.cat([points, *own, *scales, flow, self._shadows(points)], dim=1)
 
-    def _neighbourhood(self, points: Tensor, width: float, count: int) -> Tensor:
+    def _neighbourhood(self, points: Tensor, scale: _Scale, on_surface: bool) -> Tensor:
         """Where the nearby wall is, which way it faces and how it curves."""
         # Gaussian weights that sum to one are a softmax, which fused attention does quickly.
         queries = _padded(F.pad(points, (0, 1), value=1))
-        keys, moments = self._keys[..., :count, :], self._moments[..., :count, :]
+        width, keys, moments = scale
+        if on_surface and len(points):
+            along, (first, last) = keys[0, 0, :, 0], points[:, 0].aminmax()
+            gaps = torch.maximum(first - along, along - last).clamp(min=0)
+            near = (gaps < gaps.min() + REACH * width).nonzero()[:, 0]
+            keys, moments = keys[..., near, :], moments[..., near, :]
         means = F.scaled_dot_product_attention(queries, keys, moments, scale=width**-2)[0, 0]
         centre, normal = means[:, :3], means[:, 3:6]
         bending = means[:, 6:15].unflatten(1, (3, 3)) - centre[:, :, None] * normal[:, None]
-        bending = (bending + bending.mT)[:, _PAIRS[0], _PAIRS[1]] / width
+        bending = bending.flatten(1) @ self._symmetrise / width
         offset = (points - centre) / width
         distance = (offset.square().sum(1, keepdim=True) + 1).sqrt()
         above = (offset * normal).sum(1, keepdim=True)
@@ -118,6 +164,22 @@ class Surroundings:
         in_line.clamp_(min=-20).exp_()
         upwind = (along[:, None] - casters_along).mul_(10).clamp_(0, 1).mul_(in_line) @ self._facing
         return torch.stack([upwind, in_line @ self._facing - upwind], dim=1)
+
+
+def _pooled(points: Tensor, values: Tensor, weights: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Weighted means of `values`, and total weights, in patches round the leading points.
+
+    The leading points alone would do, but their chance places put 1% of noise on the drag.
+    """
+    if count >= len(points):
+        return values, weights
+    centres = points[:count]
+    patches = torch.addmm(centres.square().sum(1), points, centres.T, alpha=-2).min(dim=1).indices
+    weighted = torch.cat([values * weights[:, None], weights[:, None]], dim=1)
+    # Unlike `index_add_`, this adds in the same order every time on a GPU too.
+    sums = weighted.new_zeros(count, weighted.shape[1]).index_put_((patches,), weighted, True)
+    totals = sums[:, -1].clamp(min=1e-20)
+    return sums[:, :-1] / totals[:, None], totals
 
 
 def _padded(rows: Tensor) -> Tensor:

@@ -4,21 +4,30 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smart_core.conditions import free_stream
+from smart_core.conditions import free_stream, mirrored
+from smart_core.data.case import CHANNEL_MIRROR, SURFACE, VOLUME, channels_of
 from smart_core.geometry.shapes import SurfaceSample
-from smart_core.model.features import input_maker
-from smart_core.model.hardware import autocast, fast_precision
-from smart_core.model.trained import SURFACE, VOLUME, TrainedModel
+from smart_core.model.features import input_maker, input_mirror
+from smart_core.model.hardware import autocast, chunk_size, fast_precision
+from smart_core.model.network import Latent
+from smart_core.model.trained import TrainedModel
 
-# Small chunks stay in a CPU's cache; a GPU wants large ones.
-CHUNK_SIZES = {"cpu": 2048, "cuda": 65536}
-# Between these shares of the way from the body to the walls of the training box, the
-# disturbance fades out, so that far away there is only the free stream.
-FADE = (0.6, 1.0)
+CHUNKS_AT_ONCE = 8
+# Beyond the air of the training cases the disturbance fades out, over this share of the way
+# there, so that far away there is only the free stream.
+FADE = 0.5
+# Within this many body lengths of the centre plane, the two sides' answers are blended.
+SEAM = 0.015
+# So few queries cost little more than the call itself, so each goes to both sides at once.
+FEW_QUERIES = 192
 
 
 class PredictedField:
-    """Points and answers are in the body frame; see `smart_core.data.case` for the channels."""
+    """Points and answers are in the body frame; see `smart_core.data.case` for the channels.
+
+    A model that was trained on mirror images answers for y < 0 from the mirrored body in the
+    mirrored wind. Mirroring then mirrors the flow exactly, for one pass a query.
+    """
 
     origin = "SMART prediction"
 
@@ -30,42 +39,78 @@ class PredictedField:
         parameters: dict[str, float],
         precision: torch.dtype | None = None,
     ) -> None:
-        self._network, scaling = model.network, model.normalisation
-        self._device = self._network.box.device
+        self._network, scaling, scope = model.network, model.normalisation, model.scope
+        config, self._device = self._network.config, self._network.box.device
+        self.fields, self.chunk_size = scope.fields, chunk_size(self._device)
         self._precision = precision or fast_precision(self._device)
-        self.chunk_size = CHUNK_SIZES[self._device.type]
-        self._mean, self._std = self._tensor(scaling.mean), self._tensor(scaling.std)
-        self._free_stream = free_stream(parameters["yaw"])
-        self._inputs = input_maker(self._network.config, sample, parameters["yaw"], self._device)
-        read = sample.first(self._network.config.geometry_points)
-        geometry = self._inputs(self._tensor(read.points), self._tensor(read.normals))
-        scaled = self._tensor([scaling.scale_parameters(parameters)])
+        self._extent = self._tensor(scope.extent)
+        self._free_stream = self._tensor(free_stream(parameters))
+        # Outputs times this matrix, plus the mean, are a case's channels.
+        known = np.isin(np.arange(VOLUME.stop), channels_of(scope.fields))
+        self._scale = self._tensor(np.diag(known * scaling.std)[scaling.channels])
+        self._mean = self._tensor(known * scaling.mean)
+        self._input_mirror = input_mirror(config).to(self._device)
+        self._output_mirror = self._tensor(CHANNEL_MIRROR[scaling.channels])
+
+        self._inputs = input_maker(config, sample, self._free_stream[1:], scope.free_air)
+        read = sample.first(config.geometry_points)
+        geometry = self._inputs(self._tensor(read.points), self._tensor(read.normals))[None]
+        sides = [parameters]
+        if scope.mirrored:
+            geometry = torch.cat([geometry, geometry * self._input_mirror])
+            sides.append(mirrored(parameters))
+        scaled = self._tensor([scaling.scale_parameters(side) for side in sides])
         # Rounding in the encoder would shift every answer the same way, and with them the drag.
-        latents = self._network.encode(geometry[None], scaled)
+        latents = self._network.encode(geometry, scaled)
         self._latents = [latent.to(self._precision) for latent in latents]
-
-    def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        return self._decode(points, normals, SURFACE)
-
-    def volume(self, points: np.ndarray) -> np.ndarray:
-        low, high = np.array(self._network.config.box, dtype=np.float32)
-        centre = np.array([0.5, 0, 0], dtype=np.float32)
-        reach = np.maximum(np.where(points > centre, high - centre, centre - low), 1)
-        outwards = (np.abs(points - centre) / reach).max(axis=1, keepdims=True)
-        kept = np.interp(outwards, FADE, (1, 0)).astype(np.float32)
-        return self._free_stream + kept * self._decode(points.clip(low, high), None, VOLUME)
+        self._sides = [[latent.of(side) for latent in self._latents] for side in range(len(sides))]
 
     @torch.inference_mode()
-    def _decode(self, points: np.ndarray, normals: np.ndarray | None, part: slice) -> np.ndarray:
-        answers = np.empty((len(points), part.stop - part.start), dtype=np.float32)
-        for start in range(0, len(points), self.chunk_size):
-            chunk = slice(start, start + self.chunk_size)
-            facing = None if normals is None else self._tensor(normals[chunk])
-            queries = self._inputs(self._tensor(points[chunk]), facing)
-            with autocast(self._device, self._precision):
-                outputs = self._network.decode(self._latents, queries[None])[0]
-            answers[chunk] = (outputs * self._std + self._mean)[:, part].cpu().numpy()
+    def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        answers = np.empty((len(points), 4), dtype=np.float32)
+        for rows in self._blocks(len(points)):
+            queries = self._inputs(self._tensor(points[rows]), self._tensor(normals[rows]))
+            torch.from_numpy(answers[rows]).copy_(self._channels(queries, SURFACE))
         return answers
 
-    def _tensor(self, values: np.ndarray | list) -> Tensor:
+    @torch.inference_mode()
+    def volume(self, points: np.ndarray) -> np.ndarray:
+        answers = np.empty((len(points), 4), dtype=np.float32)
+        for rows in self._blocks(len(points)):
+            asked = self._tensor(points[rows])
+            within = asked.clamp(*self._extent)
+            beyond = (asked - within).abs() / (FADE * within.abs().clamp(min=1))
+            kept = (1 - beyond.amax(dim=1, keepdim=True)).clamp(min=0)
+            disturbance = self._channels(self._inputs(within, None), VOLUME)
+            torch.from_numpy(answers[rows]).copy_(self._free_stream + kept * disturbance)
+        return answers
+
+    def _channels(self, queries: Tensor, part: slice) -> Tensor:
+        return torch.addmm(self._mean[part], self._outputs(queries), self._scale[:, part])
+
+    def _outputs(self, queries: Tensor) -> Tensor:
+        if len(self._sides) == 1:
+            return self._decode(self._latents, queries[None])[0]
+        share = (0.5 + queries[:, 1:2] / (2 * SEAM)).clamp(0, 1)
+        if len(queries) <= FEW_QUERIES:
+            both = torch.stack([queries, queries * self._input_mirror])
+            right, left = self._decode(self._latents, both)
+        else:
+            right, left = queries.new_zeros(2, len(queries), len(self._output_mirror))
+            rows = (share[:, 0] > 0).nonzero()[:, 0]
+            right[rows] = self._decode(self._sides[0], queries[None, rows])[0]
+            rows = (share[:, 0] < 1).nonzero()[:, 0]
+            left[rows] = self._decode(self._sides[1], queries[None, rows] * self._input_mirror)[0]
+        return torch.lerp(left * self._output_mirror, right, share)
+
+    def _decode(self, latents: list[Latent], queries: Tensor) -> Tensor:
+        chunks = queries.tensor_split(max(1, round(queries.shape[1] / self.chunk_size)), dim=1)
+        with autocast(self._device, self._precision):
+            return torch.cat([self._network.decode(latents, chunk) for chunk in chunks], dim=1)
+
+    def _blocks(self, count: int) -> list[slice]:
+        size = CHUNKS_AT_ONCE * self.chunk_size
+        return [slice(start, start + size) for start in range(0, count, size)]
+
+    def _tensor(self, values: np.ndarray | list | tuple) -> Tensor:
         return torch.tensor(np.ascontiguousarray(values), dtype=torch.float32, device=self._device)

@@ -1,10 +1,15 @@
 """Choosing the device, and the precision that is fastest on it."""
 
+import os
+
 import torch
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if torch.cuda.is_available():
+        # torchrun gives each process on a machine its own number.
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
 def fast_precision(device: torch.device) -> torch.dtype:
@@ -12,9 +17,17 @@ def fast_precision(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
 
 
 def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
-    return torch.autocast(device.type, precision, enabled=precision != torch.float32)
+    reduced = precision != torch.float32
+    # A CUDA graph must not keep casts of weights that change.
+    cached = device.type != "cuda"
+    return torch.autocast(device.type, precision if reduced else None, reduced, cached)
+
+
+def chunk_size(device: torch.device) -> int:
+    """Points to work on at once. Small chunks stay in a CPU's cache; a GPU wants large ones."""
+    return {"cpu": 2048, "mps": 32768}.get(device.type, 131072)

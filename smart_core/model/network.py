@@ -4,14 +4,14 @@ After Hagnberger and Niepert. Queries never attend to each other, so each answer
 geometry, the simulation parameters and that query alone.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from smart_core.model.config import ModelConfig
-from smart_core.model.encodings import ModulatedEncoding, rotate, rotations
+from smart_core.model.encodings import PositionEncoding, rotate, rotations
 
 NORM_EPSILON = 1e-6
 FILM_WIDTH = 128
@@ -34,6 +34,12 @@ class Latent(NamedTuple):
     def to(self, precision: torch.dtype) -> "Latent":
         keys, values = (part.to(precision).contiguous() for part in self.memory)
         return Latent(Memory(keys, values), None if self.film is None else self.film.to(precision))
+
+    def of(self, member: int) -> "Latent":
+        """As a batch of one."""
+        one = slice(member, member + 1)
+        keys, values = (part[one] for part in self.memory)
+        return Latent(Memory(keys, values), None if self.film is None else self.film[one])
 
 
 def attend(queries: Tensor, memory: Memory) -> Tensor:
@@ -96,9 +102,14 @@ class ModulatedMLP(nn.Module):
 class Block(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.geometry_attention = CrossAttention(config.dim, config.heads)
+        self.geometry_attention = (
+            CrossAttention(config.dim, config.heads) if config.geometry_attention else None
+        )
         self.latent_attention = CrossAttention(config.dim, config.heads)
         self.mlp = ModulatedMLP(config.dim, config.mlp_ratio * config.dim, config.parameters)
+
+    def latent(self, tokens: Tensor, rotation: Tensor, parameters: Tensor) -> Latent:
+        return Latent(self.latent_attention.remember(tokens, rotation), self.mlp.film(parameters))
 
     def forward(self, tokens: Tensor, rotation: Tensor, latent: Latent) -> Tensor:
         """The half of the block that the encoder and the decoder share."""
@@ -115,7 +126,11 @@ class Smart(nn.Module):
         self.config = config
         dim = config.dim
         self.register_buffer("box", torch.tensor(config.box), persistent=False)
-        self.position = ModulatedEncoding(dim, config.mlp_ratio * dim, config.frequency_base)
+        hidden = config.mlp_ratio * dim * config.modulated_encoding
+        self.position = PositionEncoding(dim, hidden, config.frequency_base)
+        self.learned_tokens = (
+            None if config.scaffold else nn.Parameter(0.5 * torch.randn(config.latent_points, dim))
+        )
         self.features = (
             nn.Sequential(nn.Linear(config.features, dim), nn.GELU(), nn.Linear(dim, dim))
             if config.features
@@ -143,17 +158,23 @@ class Smart(nn.Module):
             embedded = embedded[0][:, order], embedded[1][:, order]
         runs = [config.latent_points] + [config.sampled_points] * config.blocks
         (tokens, rotation), *samples = zip(*(x.split(runs, dim=1) for x in embedded), strict=True)
+        if self.learned_tokens is not None:
+            tokens = self.learned_tokens.expand_as(tokens)
+            nowhere = torch.zeros_like(tokens[..., :3])
+            rotation = rotations(nowhere, config.dim // config.heads, config.frequency_base)
+        blocks = cast(list[Block], list(self.blocks))
         latents: list[Latent] = []
-        for block, sample in zip(self.blocks, samples, strict=True):
-            assert isinstance(block, Block)
-            seen = block.geometry_attention.remember(*sample)
-            informed = block.geometry_attention(tokens, rotation, seen)
-            memory = block.latent_attention.remember(informed, rotation)
-            latents.append(Latent(memory, block.mlp.film(parameters)))
+        for block, sample in zip(blocks, samples, strict=True):
+            informed = tokens
+            if attention := block.geometry_attention:
+                informed = attention(tokens, rotation, attention.remember(*sample))
+            latents.append(block.latent(informed, rotation, parameters))
             # Nothing reads the tokens after the last block.
             if len(latents) < config.blocks:
                 tokens = block(tokens, rotation, latents[-1])
-        return latents
+        if config.cross_layer:
+            return latents
+        return [block.latent(informed, rotation, parameters) for block in blocks]
 
     def decode(self, latents: list[Latent], queries: Tensor) -> Tensor:
         tokens, rotation = self._embed(queries)

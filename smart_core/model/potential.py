@@ -1,4 +1,4 @@
-"""Potential flow about a sampled body over the ground, as an input for the network.
+"""Potential flow about a sampled body, as an input for the network.
 
 Point sources just under the surface are fitted so that little air crosses it. The result knows
 nothing of friction or separation, but tells each point how the whole body displaces the wind.
@@ -18,19 +18,19 @@ RIDGE = 2e-3
 class PotentialFlow:
     """Two flows: about the closed body, and with air leaving its base as a wake would."""
 
-    def __init__(self, points: Tensor, normals: Tensor, wind: Tensor) -> None:
+    def __init__(self, points: Tensor, normals: Tensor, wind: Tensor, ground: bool) -> None:
         points, normals = points[:CONTROL_POINTS], normals[:CONTROL_POINTS]
         below = _source_positions(points, normals)
-        images = below * below.new_tensor([1, 1, -1])
-        self._sources, self._wind = torch.cat([below, images]), wind
+        copies = [below, below * below.new_tensor([1, 1, -1])] if ground else [below]
+        self._sources, self._wind = torch.cat(copies), wind
         heights = (points * normals).sum(1, keepdim=True) - normals @ self._sources.T
-        influence = (heights * self._falloff(points)).unflatten(1, (2, -1)).sum(1)
+        influence = (heights * self._falloff(points)).unflatten(1, (len(copies), -1)).sum(1)
         crossing = normals @ wind
         in_wake = ((crossing - 0.3) / 0.4).clamp(0, 1)
         wanted = torch.stack([-crossing, -crossing * (1 - in_wake)], dim=1)
         gram = influence.T @ influence
         gram.diagonal().add_(RIDGE * gram.diagonal().mean())
-        strengths = torch.linalg.solve(gram, influence.T @ wanted).repeat(2, 1)
+        strengths = torch.linalg.solve(gram, influence.T @ wanted).repeat(len(copies), 1)
         weighted = torch.cat([torch.ones_like(self._sources[:, :1]), self._sources], dim=1)
         self._moments = (strengths[:, :, None] * weighted[:, None]).flatten(1)
 

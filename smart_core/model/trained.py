@@ -10,31 +10,32 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from smart_core.data.case import SURFACE_CHANNELS, VOLUME_CHANNELS
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
 from smart_core.geometry.atlas import Atlas
 from smart_core.model.config import ModelConfig
 from smart_core.model.network import Smart
+from smart_core.model.scope import Scope
+from smart_core.settings import checked
 
 FORMAT = "smart-model"
-VERSION = 1
-FRAME = "flow +x, up +z, ground z = 0, body from x = 0 to 1; velocity over the free stream"
-# The network's outputs: the surface channels, then the volume channels less the free stream.
-SURFACE, VOLUME = slice(0, 4), slice(4, 8)
+VERSION = 2
 
 
 @dataclass(frozen=True)
 class Normalisation:
-    mean: list[float]
+    """How the network's numbers relate to a case's."""
+
+    channels: list[int]  # of a case, one for each output; velocity is less the free stream
+    mean: list[float]  # for each of a case's channels
     std: list[float]
-    parameter_ranges: dict[str, list[float]]  # lowest and highest in training
+    inputs: dict[str, list[float]]  # the parameters that it reads, with the values at -1 and 1
 
     def scale_parameters(self, parameters: dict[str, float]) -> list[float]:
-        """Each as -1..1 over its range. The network is never asked to extrapolate."""
+        """The network is never asked to extrapolate."""
         return [
-            float(np.interp(parameters[name], [low, high], [-1, 1])) if high > low else 0.0
-            for name, (low, high) in self.parameter_ranges.items()
+            float(np.interp(parameters[name], limits, [-1, 1]))
+            for name, limits in self.inputs.items()
         ]
 
 
@@ -42,9 +43,17 @@ class Normalisation:
 class TrainedModel:
     network: Smart
     normalisation: Normalisation
+    scope: Scope
     atlas: Atlas
     training: dict[str, Any] = field(default_factory=dict)  # recipe, solvers and case names
     errors: dict[str, dict[str, float]] = field(default_factory=dict)  # by held-out split
+    margins: dict[str, float] = field(default_factory=dict)  # see `analysis.intervals`
+
+    @property
+    def held_out_errors(self) -> dict[str, float]:
+        """Those that say most about a prediction."""
+        splits = ("test, standard resolution", "test", "validation")
+        return next((self.errors[name] for name in splits if name in self.errors), {})
 
     def save(self, path: Path) -> None:
         tensors = {f"network.{name}": value for name, value in self.network.state_dict().items()}
@@ -52,44 +61,84 @@ class TrainedModel:
             tensors[f"atlas.{name}"] = torch.tensor(array, dtype=torch.float32)
         header = {
             "architecture": asdict(self.network.config),
-            "frame": FRAME,
-            "fields": {"surface": SURFACE_CHANNELS, "volume": VOLUME_CHANNELS},
             "normalisation": asdict(self.normalisation),
+            "scope": asdict(self.scope),
             "training": self.training,
             "errors": self.errors,
+            "margins": self.margins,
         }
-        metadata = {"format": FORMAT, "version": str(VERSION), "header": json.dumps(header)}
-        with atomic_path(path) as draft:
-            draft.write_bytes(
-                save({name: value.cpu() for name, value in tensors.items()}, metadata)
-            )
+        write_tensors(path, FORMAT, VERSION, header, tensors)
 
     @classmethod
     def load(cls, path: Path) -> "TrainedModel":
-        if not path.is_file():
-            raise SmartError(f"{path}: no such file")
+        version, header, tensors = read_tensors(path, FORMAT, VERSION)
         try:
-            with safe_open(path, "pt") as file:
-                metadata = file.metadata() or {}
-                if metadata.get("format") != FORMAT:
-                    raise SmartError(f"{path}: not a SMART model")
-                if int(metadata["version"]) > VERSION:
-                    raise SmartError(f"{path}: written by a newer release of SMART Viewer")
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            if not all(tensor.isfinite().all() for tensor in tensors.values()):
-                raise ValueError("it holds numbers that are not finite")
-            return cls._from_parts(json.loads(metadata["header"]), tensors)
-        except (SafetensorError, OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-            cause = str(error).splitlines()[0]
-            raise SmartError(f"{path}: damaged, or not a SMART model ({cause})") from error
+            if version == 1:
+                header = _from_version_1(header)
+            network = Smart(ModelConfig(**checked(header["architecture"], ModelConfig)))
+            network.load_state_dict(prefixed(tensors, "network."))
+            atlas = {name: part.numpy() for name, part in prefixed(tensors, "atlas.").items()}
+            return cls(
+                network.eval(),
+                Normalisation(**header["normalisation"]),
+                Scope(**checked(header["scope"], Scope)),
+                Atlas(**atlas),
+                *(header[key] for key in ("training", "errors", "margins")),
+            )
+        except (SmartError, KeyError, ValueError, TypeError, RuntimeError) as error:
+            raise _damaged(path, FORMAT, error) from error
 
-    @classmethod
-    def _from_parts(cls, header: dict[str, Any], tensors: dict[str, Any]) -> "TrainedModel":
-        def part(prefix: str) -> dict[str, Any]:
-            return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
-        network = Smart(ModelConfig(**header["architecture"]))
-        network.load_state_dict(part("network."))
-        atlas = Atlas(**{name: tensor.numpy() for name, tensor in part("atlas.").items()})
-        normalisation = Normalisation(**header["normalisation"])
-        return cls(network.eval(), normalisation, atlas, header["training"], header["errors"])
+def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 knew only the tunnel, and had no intervals."""
+    old = header["normalisation"]
+    ranges = old["parameter_ranges"]
+    normalisation = {"channels": [*range(8)], "mean": old["mean"], "std": old["std"]}
+    scope = {"ranges": ranges, "extent": header["architecture"]["box"], "mirrored": True}
+    return header | {
+        "normalisation": normalisation | {"inputs": ranges},
+        "scope": scope,
+        "margins": {},
+    }
+
+
+def write_tensors(
+    path: Path, kind: str, version: int, header: dict[str, Any], tensors: dict[str, torch.Tensor]
+) -> None:
+    metadata = {"format": kind, "version": str(version), "header": json.dumps(header)}
+    copies = {name: value.detach().to("cpu", copy=True) for name, value in tensors.items()}
+    with atomic_path(path) as draft:
+        draft.write_bytes(save(copies, metadata))
+
+
+def read_tensors(
+    path: Path, kind: str, newest: int
+) -> tuple[int, dict[str, Any], dict[str, torch.Tensor]]:
+    """The version, header and tensors of a file that `write_tensors` wrote."""
+    if not path.is_file():
+        raise SmartError(f"{path}: no such file")
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+            if metadata.get("format") != kind:
+                raise SmartError(f"{path}: not a {_title(kind)}")
+            if int(metadata["version"]) > newest:
+                raise SmartError(f"{path}: written by a newer release of SMART Viewer")
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if not all(tensor.isfinite().all() for tensor in tensors.values()):
+            raise ValueError("it holds numbers that are not finite")
+        return int(metadata["version"]), json.loads(metadata["header"]), tensors
+    except (SafetensorError, OSError, KeyError, ValueError) as error:
+        raise _damaged(path, kind, error) from error
+
+
+def prefixed(tensors: dict[str, torch.Tensor], prefix: str) -> dict[str, torch.Tensor]:
+    return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+
+
+def _damaged(path: Path, kind: str, error: Exception) -> SmartError:
+    return SmartError(f"{path}: damaged, or not a {_title(kind)} ({str(error).splitlines()[0]})")
+
+
+def _title(kind: str) -> str:
+    return kind.replace("smart-", "SMART ")

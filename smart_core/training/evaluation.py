@@ -1,39 +1,102 @@
 """A model's errors on solved cases, through the same path that predictions take."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from smart_core.analysis.forces import integrate_forces
-from smart_core.analysis.metrics import relative_l2
+from smart_core.analysis.intervals import LEAST_DRAG, fit_margin, unit_error
+from smart_core.analysis.metrics import r_squared, relative_l2
 from smart_core.data.case import Case
+from smart_core.data.case_file import CaseFile
 from smart_core.model.field import PredictedField
 from smart_core.model.trained import TrainedModel
-from smart_core.training.batches import MOST_POINTS
+
+POINTS = 16384  # of each kind, from one case
+FORCES = ("cd", "cl")
 
 
-def evaluate(model: TrainedModel, cases: Sequence[Case]) -> dict[str, float]:
-    """Means over the cases: relative L2 of the fields, relative error of Cd, error of Cl."""
-    rows = [case_errors(model, case) for case in cases]
-    means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
-    return {"cases": len(cases), **means}
+@dataclass(frozen=True)
+class Score:
+    """One case's errors."""
+
+    case: CaseFile
+    fields: dict[str, float]  # relative L2 of "cp" and, where both have it, "velocity"
+    predicted: dict[str, float]  # FORCES
+    truth: dict[str, float]
+    distance: float  # from the training shapes
+
+    @property
+    def drag_error(self) -> float:
+        return (self.predicted["cd"] - self.truth["cd"]) / max(abs(self.truth["cd"]), LEAST_DRAG)
+
+    def in_units(self, name: str) -> float:
+        error = self.predicted[name] - self.truth[name]
+        return error / unit_error(name, self.predicted[name], self.distance)
 
 
-def case_errors(model: TrainedModel, case: Case) -> dict[str, float]:
-    sample, truth = case.sample.first(len(case.surface)), case.volume[:MOST_POINTS]
-    field = PredictedField(model, case.sample, case.parameters)
-    surface = field.surface(sample.points, sample.normals)
-    volume = field.volume(case.volume_points[:MOST_POINTS])
-    # Integrating the difference cancels the noise of a thinned sample.
+def field_for(model: TrainedModel, case: Case) -> PredictedField:
+    usual = model.scope.completed(case.conditions).parameters(case.placement.length)
+    return PredictedField(model, case.sample, usual | case.parameters)
+
+
+def score(model: TrainedModel, file: CaseFile) -> Score:
+    case = file.leading(POINTS)
+    field, wall = field_for(model, case), case.wall
+    surface = field.surface(wall.points, wall.normals)
+    errors = {"cp": relative_l2(surface[:, 0], case.surface[:, 0])}
+    if "velocity" in field.fields and "velocity" in case.fields:
+        errors["velocity"] = relative_l2(
+            field.volume(case.volume_points)[:, 1:], case.volume[:, 1:]
+        )
+    # Integrating the difference cancels most of the noise of a thinned sample.
     excess = surface - case.surface
-    forces = integrate_forces(sample.points, sample.area_vectors, excess, sample.frontal_area)
-    return {
-        "cp": relative_l2(surface[:, 0], case.surface[:, 0]),
-        "velocity": relative_l2(volume[:, 1:], truth[:, 1:]),
-        "cd": abs(forces.cd / case.forces.cd),
-        "cl": abs(forces.cl),
+    excess[:, 1:] *= "shear" in field.fields and "shear" in case.fields
+    area, alpha = case.sample.frontal_area, case.conditions.alpha
+    off_by = integrate_forces(wall.points, wall.area_vectors, excess, area, alpha)
+    truth = {name: getattr(case.forces, name) for name in FORCES}
+    predicted = {name: truth[name] + getattr(off_by, name) for name in FORCES}
+    return Score(file, errors, predicted, truth, model.atlas.strangeness(case.sample.points))
+
+
+def fit_margins(scores: Sequence[Score]) -> dict[str, float]:
+    return {name: fit_margin([each.in_units(name) for each in scores]) for name in FORCES}
+
+
+def summarise(scores: Sequence[Score], margins: dict[str, float]) -> dict[str, float]:
+    """Means over the cases: relative L2 of the fields, relative error of Cd, error of Cl."""
+    columns = {name: [each.fields[name] for each in scores] for name in scores[0].fields}
+    columns["cd"] = [abs(each.drag_error) for each in scores]
+    columns["cl"] = [abs(each.predicted["cl"] - each.truth["cl"]) for each in scores]
+    for name, margin in margins.items():
+        columns[f"{name}_covered"] = [abs(each.in_units(name)) <= margin for each in scores]
+    summary = {"cases": len(scores), **{n: float(np.mean(c)) for n, c in columns.items()}}
+    fit = r_squared([s.predicted["cd"] for s in scores], [s.truth["cd"] for s in scores])
+    if fit is not None:
+        summary["cd_r2"] = fit
+    if pairs := changes(scores):
+        relative = [(predicted - truth) / base for base, predicted, truth in pairs]
+        summary |= {"pairs": len(pairs), "cd_change": float(np.sqrt(np.mean(np.square(relative))))}
+    return summary
+
+
+def changes(scores: Sequence[Score]) -> list[tuple[float, float, float]]:
+    """For each variant of a base shape: the base's Cd, and the predicted and the true change."""
+    bases = {
+        each.case.source.get("shape"): each for each in scores if not each.case.source.get("change")
     }
+    return [
+        (
+            base.truth["cd"],
+            each.predicted["cd"] - base.predicted["cd"],
+            each.truth["cd"] - base.truth["cd"],
+        )
+        for each in scores
+        if each.case.source.get("change") and (base := bases.get(each.case.source["shape"]))
+    ]
 
 
 def describe_errors(errors: dict[str, float]) -> str:
-    return f"Cp {errors['cp']:.1%}, velocity {errors['velocity']:.1%}, Cd {errors['cd']:.1%}"
+    names = {"cp": "Cp", "velocity": "velocity", "cd": "Cd"}
+    return ", ".join(f"{label} {errors[key]:.1%}" for key, label in names.items() if key in errors)

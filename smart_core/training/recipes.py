@@ -1,29 +1,64 @@
 """Named pairs of a network and a way to train it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
 
+from smart_core.data.case import FIELDS
+from smart_core.errors import SmartError
 from smart_core.model.config import PAPER_PRESETS, ModelConfig
 from smart_core.model.features import FEATURES
+from smart_core.settings import checked
+
+# The cases decide these.
+_FROM_THE_DATA = {"model", "parameters", "channels"}
 
 
 @dataclass(frozen=True)
 class Recipe:
     model: ModelConfig
-    optimiser: str  # muon or lion
+    optimiser: Literal["muon", "lion"]
     learning_rate: float
-    batch_size: int
+    batch_size: int  # cases a step, over all processes
     surface_queries: int
     volume_queries: int
     # Of Cp and the three Cf components, then of Cp and the three velocity components.
-    channel_weights: tuple[float, ...]
+    channel_weights: tuple[float, float, float, float, float, float, float, float]
     drag_weight: float = 0.0
     weight_decay: float = 0.0
     warm_up: float = 0.0  # share of the run
-    gradient_clip: float | None = None
+    gradient_clip: float = 0.0
+    # "fast" is bfloat16 where the hardware has it. float16 needs CUDA, and is float32 elsewhere.
+    precision: Literal["fast", "float16", "float32"] = "fast"
+    fit_box: bool = False  # encode positions within the data's own domain
+    mirror: bool = False
     stretch: float = 0.0  # largest random change of scale along each axis
+    resamplings: int = 1  # how many samples of each shape the features are computed from
     # Noise on parameters, which span -1 to 1, so that a case cannot be known by its exact values.
     jitter: dict[str, float] = field(default_factory=dict)
-    reduced_precision: bool = True
+    fine_repeats: int = 1  # how often an epoch draws a case that is not on a coarse mesh
+    usual_epochs: int = 0  # the budget, unless one is given; without it, ten minutes
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            least = name in ("learning_rate", "batch_size", "resamplings", "fine_repeats")
+            least |= name.endswith("_queries")
+            if isinstance(value, int | float) and (value < 0 or (least and not value)):
+                raise SmartError(f"{name} must be {'positive' if least else 'zero or more'}")
+        if self.model.features not in (0, FEATURES):
+            raise SmartError(f"features must be 0 or {FEATURES}")
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        weights = self.channel_weights
+        return tuple(name for name, part in FIELDS.items() if any(weights[i] for i in part))
+
+    def changed(self, changes: dict[str, Any]) -> "Recipe":
+        """With some of its own fields, or its model's, set by name."""
+        if fixed := _FROM_THE_DATA & changes.keys():
+            raise SmartError(f"{fixed.pop()} cannot be set")
+        values = checked(changes, Recipe, ModelConfig)
+        of_model = {f.name: values.pop(f.name) for f in fields(ModelConfig) if f.name in values}
+        return replace(self, model=replace(self.model, **of_model), **values)
 
 
 _FAST = Recipe(
@@ -48,18 +83,25 @@ _FAST = Recipe(
     weight_decay=0.2,
     warm_up=0.02,
     gradient_clip=1.0,
+    mirror=True,
     stretch=0.1,
     jitter={"yaw": 0.03, "log_reynolds": 0.3},
+    fine_repeats=2,
 )
 
 
 def _paper(model: ModelConfig) -> Recipe:
-    # Shear and volume pressure are not in the paper's loss, but every model here predicts them.
-    weights = (1, 0.05, 0.05, 0.05, 0.05, 1 / 3, 1 / 3, 1 / 3)
-    return Recipe(model, "lion", 1e-4, 1, 16384, 16384, weights)
+    weights = (1.0, 0.0, 0.0, 0.0, 0.0, 1 / 3, 1 / 3, 1 / 3)
+    recipe = Recipe(model, "lion", 1e-4, 1, 16384, 16384, weights)
+    return replace(recipe, weight_decay=1e-4, precision="float16", fit_box=True, usual_epochs=200)
 
 
 PRESETS = {"fast": _FAST} | {name: _paper(model) for name, model in PAPER_PRESETS.items()}
 PRESETS["paper-wing"] = replace(
-    PRESETS["paper-wing"], learning_rate=5e-5, gradient_clip=2.0, reduced_precision=False
+    PRESETS["paper-wing"], learning_rate=5e-5, gradient_clip=2.0, precision="float32"
 )
+
+
+def for_fine_tuning(recipe: Recipe, model: ModelConfig) -> Recipe:
+    """Gentler, so that a few cases do not undo what many taught."""
+    return replace(recipe, model=model, learning_rate=recipe.learning_rate / 8, weight_decay=0.0)

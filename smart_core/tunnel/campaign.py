@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from smart_core.assets import SHOWCASES, case_name
+from smart_core.conditions import Conditions
 from smart_core.data.case import Case
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.polydata import decimated
+from smart_core.geometry.shapes import Mesh
 from smart_core.tunnel.solver import Progress, solve
 from smart_core.vehicles.catalogue import vehicle
 
@@ -89,14 +91,25 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
     showcase = planned.index in SHOWCASES
     drawn = vehicle(planned.shape, planned.slot.variant)
     mesh = decimated(drawn.mesh, SHOWCASE_TRIANGLES) if showcase else drawn.mesh
-    geometry = Geometry.prepare(
-        planned.name, mesh, Placement.fit(mesh.bounds, "m", "+x", "+z", None)
-    )
+    geometry = Geometry.prepare(planned.name, mesh, _placement(mesh))
     resolution = "standard" if showcase else planned.slot.resolution
-    case = solve(geometry, planned.yaw, planned.reynolds, resolution, on_progress)
+    wind = Conditions.at_reynolds(planned.reynolds, geometry.placement.length, planned.yaw)
+    case = solve(geometry, wind, resolution, on_progress)
     shape = {"shape": planned.shape, "style": drawn.style, "change": drawn.change}
     case = replace(case, split=planned.slot.split, source=case.source | shape)
-    if not showcase:
-        return case.thinned(*THINNED)
-    dense = case.thinned(len(case.sample), len(case.surface), SHOWCASE_VOLUME_POINTS)
-    return replace(dense, mesh=case.mesh)
+    if showcase:
+        return case.thinned(len(case.sample), len(case.surface), SHOWCASE_VOLUME_POINTS)
+    return replace(case.thinned(*THINNED), mesh=None)
+
+
+def campaign_mesh(case: Case) -> Mesh | None:
+    """A campaign case's body in the body frame, drawn again; None for any other case."""
+    index = case.name.removeprefix("case-")
+    if not index.isdecimal() or case.source.get("shape") != (planned := plan(int(index))).shape:
+        return None
+    mesh = vehicle(planned.shape, planned.slot.variant).mesh
+    return _placement(mesh).place(mesh)
+
+
+def _placement(mesh: Mesh) -> Placement:
+    return Placement.fit(mesh.bounds, "m", "+x", "+z", None)

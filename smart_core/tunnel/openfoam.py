@@ -6,9 +6,10 @@ import subprocess
 from collections import deque
 from collections.abc import Generator, Mapping
 from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 
-from smart_core.errors import SmartError
+from smart_core.errors import CancelledError, SmartError
 
 INSTALL_LINE = "micromamba create -n openfoam -c conda-forge openfoam=2412"
 
@@ -28,8 +29,10 @@ def find_openfoam() -> Path:
     return Path(solver).resolve().parent
 
 
-def run_program(case: Path, program: str, *arguments: str) -> Generator[str, None, None]:
-    """Yield a program's output line by line. Closing the generator ends the program."""
+def run_program(
+    case: Path, program: str, *arguments: str, cancel: Event | None = None
+) -> Generator[str, None, None]:
+    """Yield a program's output line by line. Closing the generator, or `cancel`, ends the program."""
     programs = find_openfoam()
     # An environment that is on PATH but not activated has no WM_PROJECT_DIR.
     environment = {"WM_PROJECT_DIR": str(programs.parent), **os.environ, "PWD": str(case)}
@@ -46,6 +49,8 @@ def run_program(case: Path, program: str, *arguments: str) -> Generator[str, Non
             errors="replace",
         ) as process,
     ):
+        cancel = cancel or Event()
+        Thread(target=_kill_on_cancel, args=(process, cancel), daemon=True).start()
         try:
             for line in process.stdout or ():
                 log.write(line)
@@ -54,8 +59,18 @@ def run_program(case: Path, program: str, *arguments: str) -> Generator[str, Non
             process.wait()
         finally:
             process.kill()
+    if cancel.is_set():
+        raise CancelledError
     if process.returncode:
         raise TunnelError(f"{program} failed: {_cause(list(last_lines), process.returncode)}")
+
+
+def _kill_on_cancel(process: subprocess.Popen[str], cancel: Event) -> None:
+    # A program can be silent for many seconds, so its output cannot set the pace.
+    while process.poll() is None:
+        if cancel.wait(0.1):
+            process.kill()
+            return
 
 
 def _cause(lines: list[str], status: int) -> str:

@@ -12,8 +12,8 @@ import numpy as np
 
 from smart_core.analysis.forces import integrate_forces
 from smart_core.analysis.interpolation import Interpolator
-from smart_core.data.case import Case, tunnel_parameters
-from smart_core.errors import CancelledError
+from smart_core.conditions import Conditions
+from smart_core.data.case import Case
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import write_mesh
 from smart_core.geometry.shapes import Mesh, oriented, unit
@@ -40,8 +40,7 @@ class Progress:
 
 def solve(
     geometry: Geometry,
-    yaw: float,
-    reynolds: float,
+    conditions: Conditions,
     resolution: str = "standard",
     on_progress: Callable[[Progress], None] = lambda progress: None,
     cancel: Event | None = None,
@@ -54,6 +53,9 @@ def solve(
     find_openfoam()
     if resolution not in meshing.RESOLUTIONS:
         raise TunnelError(f"resolution must be coarse or standard, not {resolution!r}")
+    if geometry.placement.free_air:
+        raise TunnelError("the tunnel has a ground, so it cannot solve a body in free air")
+    yaw, reynolds = conditions.yaw, conditions.reynolds(geometry.placement.length)
     half = yaw == 0 and geometry.is_symmetric()
     # A body that is wide or tall for its length goes into the tunnel smaller.
     low, high = geometry.mesh.bounds
@@ -75,7 +77,7 @@ def solve(
     if half:
         solution = solution.with_mirror_image()
     _check(solution, geometry)
-    return _as_case(solution, geometry, tunnel_parameters(yaw, reynolds, resolution), source)
+    return _as_case(solution, geometry, conditions, source)
 
 
 class _Run:
@@ -140,11 +142,8 @@ class _Run:
 
     def _lines(self, stage: str, *command: str) -> Generator[str, None, None]:
         self.report(Progress(stage, self.forces))
-        with closing(run_program(self.folder, *command)) as lines:
-            for line in lines:
-                if self.cancel.is_set():
-                    raise CancelledError
-                yield line
+        with closing(run_program(self.folder, *command, cancel=self.cancel)) as lines:
+            yield from lines
 
 
 def _check(solution: Solution, geometry: Geometry) -> None:
@@ -159,9 +158,7 @@ def _check(solution: Solution, geometry: Geometry) -> None:
         )
 
 
-def _as_case(
-    solution: Solution, geometry: Geometry, parameters: dict[str, float], source: dict
-) -> Case:
+def _as_case(solution: Solution, geometry: Geometry, conditions: Conditions, source: dict) -> Case:
     sample = geometry.sample
     faces = oriented(solution.face_centres, unit(solution.face_areas))
     surface = Interpolator(faces, solution.surface)(oriented(sample.points, sample.normals))
@@ -174,11 +171,13 @@ def _as_case(
         surface=surface,
         volume_points=solution.cell_centres[order],
         volume=solution.volume[order],
-        parameters=parameters,
+        parameters=conditions.parameters(geometry.placement.length)
+        | {"fidelity": float(source["resolution"] == "standard")},
         forces=integrate_forces(
             solution.face_centres, solution.face_areas, solution.surface, sample.frontal_area
         ),
-        length=geometry.placement.length,
+        placement=geometry.placement,
+        conditions=conditions,
         source=source,
         mesh=geometry.mesh,
     )

@@ -1,0 +1,115 @@
+"""The same function as the peer's, and queries a second."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from smart_core import assets
+from smart_core.analysis.box import WHOLE_CAR, preset_boxes
+from smart_core.analysis.forces import integrate_forces
+from smart_core.analysis.metrics import relative_l2
+from smart_core.data.store import CaseStore
+from smart_core.model.config import PAPER_PRESETS
+from smart_core.model.field import PredictedField
+from smart_core.model.network import Smart
+from smart_core.model.scope import Scope
+from smart_core.model.trained import Normalisation, TrainedModel
+from tests.benchmarks.speed.timing import DEVICE, medians
+
+QUERIES = 16384 if DEVICE.type == "cpu" else 2**21  # of each kind
+CASE = CaseStore(assets.CORPUS).read(assets.case_name(27))  # held out
+
+
+def tensor(array):
+    return torch.tensor(array, dtype=torch.float32, device=DEVICE)[None]
+
+
+def air_points(count):
+    box = preset_boxes(CASE.mesh.bounds)[WHOLE_CAR]
+    return (box.low + box.size * np.random.default_rng(0).random((count, 3))).astype(np.float32)
+
+
+def paper_model(config, weights):
+    network = Smart(config).to(DEVICE)
+    network.load_state_dict(weights)
+    inputs = {name: [-1, 1] for name in ("yaw", "fidelity")[: config.parameters]}
+    scaling = Normalisation([0, 5, 6, 7], [0] * 8, [1] * 8, inputs)
+    return TrainedModel(network, scaling, Scope({}, config.box, ("pressure", "velocity")), None)
+
+
+@torch.inference_mode()
+def parity(baseline):
+    for name in ("paper-car", "paper-wing"):
+        # A power of two for each side keeps the two ways of scaling a position bit for bit alike.
+        box = ((-2.0, -2.0, 0.0), (6.0, 2.0, 2.0))
+        config = replace(PAPER_PRESETS[name], box=box, latent_points=512, sampled_points=512)
+        peer = baseline(config)
+        geometry, queries = tensor(CASE.sample.points), tensor(air_points(1024))
+        parameters = torch.rand(1, config.parameters, device=DEVICE)
+        theirs = peer.decode(peer.encode(geometry, parameters), queries)
+        ours = paper_model(config, peer.weights()).network(geometry, parameters, queries)
+        print(
+            f"{name}, with the weights of {peer.name}: outputs differ by at most "
+            f"{(ours - theirs).abs().max():.1e}, and vary by {theirs.std(dim=1).mean():.1e}"
+        )
+
+
+@torch.inference_mode()
+def queries_a_second(baseline):
+    bundled = TrainedModel.load(assets.MODEL)
+    bundled.network.to(DEVICE)
+    fast, plain = (
+        PredictedField(bundled, CASE.sample, CASE.parameters, precision)
+        for precision in (None, torch.float32)
+    )
+    points, normals = (
+        np.resize(rows, (QUERIES, 3)) for rows in (CASE.sample.points, CASE.sample.normals)
+    )
+    air = air_points(QUERIES)
+    peer = baseline(PAPER_PRESETS["paper-car"])
+    decode = peer.decoder(tensor(CASE.sample.points), tensor([]))
+    queries = tensor(np.concatenate([points, air]))
+    seconds = medians(
+        {
+            "theirs": lambda: decode(queries),
+            "surface": lambda: fast.surface(points, normals),
+            "volume": lambda: fast.volume(air),
+        }
+    )
+    theirs = 2 * QUERIES / seconds["theirs"]
+    print(f"The paper's car model in {peer.name}: {theirs:,.0f} queries a second")
+    for name, rate in (
+        ("surface", QUERIES / seconds["surface"]),
+        ("volume", QUERIES / seconds["volume"]),
+        ("half of each", 2 * QUERIES / (seconds["surface"] + seconds["volume"])),
+    ):
+        print(f"The bundled model, {name}: {rate:,.0f} ({rate / theirs:.1f} times)")
+
+    sample = CASE.sample
+    on_wall = [field.surface(sample.points, sample.normals) for field in (fast, plain)]
+    in_air = [field.volume(CASE.volume_points[:16384])[:, 1:] for field in (fast, plain)]
+    excess = np.subtract(*on_wall)
+    drag = integrate_forces(sample.points, sample.area_vectors, excess, sample.frontal_area).cd
+    print(
+        f"Against float32: Cp {relative_l2(*(each[:, 0] for each in on_wall)):.2%}, "
+        f"velocity {relative_l2(*in_air):.2%} a component, Cd {drag:+.5f}"
+    )
+
+
+@torch.inference_mode()
+def paper_models(baseline):
+    count = QUERIES // 4
+    air = air_points(count)
+    for name in ("paper-car", "paper-ahmed", "paper-wing"):
+        # Only decoding is timed, and the encoder's sample plays no part in that.
+        config = replace(PAPER_PRESETS[name], sampled_points=256)
+        peer = baseline(config)
+        decode = peer.decoder(tensor(CASE.sample.points), tensor([1] * config.parameters))
+        field = PredictedField(paper_model(config, peer.weights()), CASE.sample, CASE.parameters)
+        work = {
+            "theirs": lambda decode=decode, queries=tensor(air): decode(queries),  # noqa: B008
+            "ours": lambda field=field: field.volume(air),
+        }
+        theirs, ours = (count / seconds for seconds in medians(work, 3).values())
+        print(f"{name}: {ours:,.0f} queries a second, {ours / theirs:.2f} times {peer.name}")
