@@ -1,11 +1,16 @@
 """A flow as files for ParaView, in the CAD file's own coordinates and in SI units."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
+from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+from vtkmodules.vtkIOXML import vtkXMLImageDataWriter
 
 from smart_core.analysis.box import WHOLE_CAR, Box, preset_boxes
 from smart_core.errors import SmartError
@@ -14,43 +19,9 @@ from smart_core.flow import Flow
 from smart_core.geometry.skin import Skin
 
 BOX_POINTS = 150_000
-
-
-def summary(flow: Flow) -> dict[str, Any]:
-    geometry, conditions = flow.geometry, flow.conditions
-    placement = geometry.placement
-    trust = {"trust": flow.trust.level, "trust_reasons": flow.trust.reasons} if flow.trust else {}
-    return {
-        "file": geometry.name,
-        "origin": flow.field.origin,
-        "cd": flow.cd,
-        "cl": flow.cl,
-        "cs": flow.forces.cs,
-        "drag": flow.cd * flow.force_scale,
-        "lift": flow.cl * flow.force_scale,
-        "frontal_area": geometry.frontal_area,
-        "length": placement.length,
-        "units": placement.units,
-        "flow_axis": placement.flow_axis,
-        "up_axis": placement.up_axis,
-        "ride_height": geometry.ride_height,
-        "assumptions": geometry.assumptions,
-        "speed": conditions.speed,
-        "yaw": conditions.yaw,
-        "density": conditions.density,
-        "reynolds": flow.reynolds,
-        **trust,
-    }
-
-
-def result_paths(source: Path, folder: Path, inputs: Sequence[Path]) -> tuple[Path, Path]:
-    """Where the surface and the box of a CAD file go. Neither may be one of `inputs`."""
-    stem = (source.with_suffix("") if source.suffix.lower() == ".gz" else source).stem
-    paths = folder / f"{stem}.vtp", folder / f"{stem}.vti"
-    for path in paths:
-        if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-            raise SmartError(f"{path}: is an input, so it is not overwritten; choose another --out")
-    return paths
+PIECE_POINTS = 400_000
+# Written beside the fields, so that a file says what it is and can come back as ground truth.
+STATED = ("origin", "trust", "speed", "yaw", "density", "units", "flow_axis", "up_axis")
 
 
 def write_surface(flow: Flow, path: Path) -> None:
@@ -61,28 +32,86 @@ def write_surface(flow: Flow, path: Path) -> None:
     surface = pv.PolyData.from_regular_faces(points, skin.mesh.regular_faces)
     surface["Cp"] = values[:, 0]
     surface["p"] = dynamic_pressure * values[:, 0]
-    surface["Cf"] = placement.vectors_to_file(values[:, 1:])
-    surface["wall_shear"] = dynamic_pressure * surface["Cf"]
-    _save(flow, surface, path)
-
-
-def write_box(flow: Flow, path: Path, box: Box | None = None) -> None:
-    placement = flow.geometry.placement
-    box = box or preset_boxes(flow.geometry.mesh.bounds)[WHOLE_CAR]
-    low, high = np.sort(placement.to_file(box.corners), axis=0)
-    counts = (box.lattice(BOX_POINTS).shape[:3] @ np.abs(placement.rotation)).astype(int)
-    image = pv.ImageData(dimensions=counts, origin=low, spacing=(high - low) / (counts - 1))
-    values = flow.volume(placement.to_body(image.points))
-    image["U"] = flow.conditions.speed * placement.vectors_to_file(values[:, 1:])
-    image["air"] = np.isfinite(values[:, 0]).astype(np.uint8)
-    image["Cp"] = np.nan_to_num(values[:, 0])
-    image["p"] = flow.conditions.dynamic_pressure * image["Cp"]
-    _save(flow, image, path)
-
-
-def _save(flow: Flow, dataset: pv.DataSet, path: Path) -> None:
-    dataset.field_data["origin"] = [flow.field.origin]
-    if flow.trust:
-        dataset.field_data["trust"] = [flow.trust.level]
+    if "shear" in flow.field.fields:
+        surface["Cf"] = placement.vectors_to_file(values[:, 1:])
+        surface["wall_shear"] = dynamic_pressure * surface["Cf"]
+    _label(surface, flow)
     with atomic_path(path) as draft:
-        dataset.save(draft)
+        surface.save(draft)
+
+
+def write_box(flow: Flow, path: Path, box: Box | None = None, points: int = BOX_POINTS) -> None:
+    """In pieces, so that any number of points takes the same memory."""
+    placement = flow.geometry.placement
+    box = box or preset_boxes(flow.geometry.mesh.bounds, placement.floor)[WHOLE_CAR]
+    low, high = np.sort(placement.to_file(box.corners), axis=0)
+    counts = (box.counts(points) @ np.abs(placement.rotation)).astype(int)
+    source = _Grid(low, (high - low) / (counts - 1), counts, lambda image: _fill(image, flow))
+    writer = vtkXMLImageDataWriter()
+    writer.SetInputConnection(source.GetOutputPort())
+    writer.SetNumberOfPieces(math.ceil(counts.prod() / PIECE_POINTS))
+    writer.SetCompressionLevel(1)
+    writer.SetHeaderTypeToUInt64()
+    writer.EncodeAppendedDataOff()
+    with atomic_path(path) as draft:
+        writer.SetFileName(str(draft))
+        with pv.vtk_verbosity("off"):
+            writer.Write()
+        if source.failure:
+            raise source.failure
+        if writer.GetErrorCode():
+            raise SmartError(f"{path}: cannot be written; is the disk full?")
+
+
+class _Grid(VTKPythonAlgorithmBase):
+    """Makes whichever piece of an image VTK asks for."""
+
+    def __init__(
+        self,
+        origin: np.ndarray,
+        spacing: np.ndarray,
+        counts: np.ndarray,
+        fill: Callable[[pv.ImageData], None],
+    ) -> None:
+        super().__init__(nInputPorts=0, nOutputPorts=1, outputType="vtkImageData")
+        self._origin, self._spacing, self._counts, self._fill = origin, spacing, counts, fill
+        self.failure: BaseException | None = None
+
+    def RequestInformation(self, request: Any, inputs: Any, outputs: Any) -> int:
+        about = outputs.GetInformationObject(0)
+        about.Set(Pipeline.WHOLE_EXTENT(), [int(i) for n in self._counts for i in (0, n - 1)], 6)
+        about.Set(vtkImageData.ORIGIN(), self._origin.tolist(), 3)
+        about.Set(vtkImageData.SPACING(), self._spacing.tolist(), 3)
+        about.Set(self.CAN_PRODUCE_SUB_EXTENT(), 1)
+        return 1
+
+    def RequestData(self, request: Any, inputs: Any, outputs: Any) -> int:
+        image = pv.ImageData(origin=self._origin, spacing=self._spacing)
+        image.SetExtent(outputs.GetInformationObject(0).Get(Pipeline.UPDATE_EXTENT()))
+        try:
+            if not self.failure:
+                self._fill(image)
+        except BaseException as error:  # VTK would print it and go on, to leave a wrong file
+            self.failure = error
+        vtkImageData.GetData(outputs).ShallowCopy(image)
+        return int(not self.failure)
+
+
+def _fill(image: pv.ImageData, flow: Flow) -> None:
+    placement = flow.geometry.placement
+    values = flow.volume(placement.to_body(image.points))
+    image["U"] = flow.conditions.speed * placement.vectors_to_file(np.nan_to_num(values[:, 1:]))
+    image["air"] = np.isfinite(values[:, 0]).astype(np.uint8)
+    if "air_pressure" in flow.field.fields:
+        image["Cp"] = np.nan_to_num(values[:, 0])
+        image["p"] = flow.conditions.dynamic_pressure * image["Cp"]
+    _label(image, flow)
+
+
+def _label(dataset: pv.DataSet, flow: Flow) -> None:
+    facts = flow.summary
+    for key in STATED:
+        if key in facts:
+            # VTK's text arrays hold only ASCII.
+            text = isinstance(facts[key], str) and facts[key].encode("ascii", "replace").decode()
+            dataset.field_data[key] = [text or float(facts[key])]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,6 +78,37 @@ class Flow:
     @property
     def reynolds(self) -> float:
         return self.conditions.reynolds(self.geometry.placement.length)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        geometry, conditions = self.geometry, self.conditions
+        placement = geometry.placement
+        facts = {
+            "file": geometry.name,
+            "origin": self.field.origin,
+            "cd": self.cd,
+            "cl": self.cl,
+            "cs": self.forces.cs,
+            "drag": self.cd * self.force_scale,
+            "lift": self.cl * self.force_scale,
+            "friction": "shear" in self.field.fields,
+            "frontal_area": geometry.frontal_area,
+            "length": placement.length,
+            "units": placement.units,
+            "flow_axis": placement.flow_axis,
+            "up_axis": placement.up_axis,
+            "ride_height": geometry.ride_height,
+            "assumptions": geometry.assumptions,
+            "speed": conditions.speed,
+            "yaw": conditions.yaw,
+            "density": conditions.density,
+            "reynolds": self.reynolds,
+            "parameters": dict(conditions.settings),
+        }
+        if self.trust:
+            facts |= {"trust": self.trust.level, "trust_reasons": self.trust.reasons}
+            facts |= {f"{name}_interval": self.interval(name) for name in ("cd", "cl")}
+        return facts
 
     def velocity(self, points: ArrayLike) -> np.ndarray:
         """(n, 3) in m/s, along the file's axes, at points in the file's coordinates.

@@ -60,11 +60,15 @@ class Box:
         corners[side, axis] = max(position, limit) if side else min(position, limit)
         return Box.between(corners[0], corners[1], self.floor)
 
-    def lattice(self, count: int, flat_axis: int | None = None) -> np.ndarray:
-        """About `count` points in near-cubic cells, (nx, ny, nz, 3); or one plane of them."""
+    def counts(self, count: int, flat_axis: int | None = None) -> np.ndarray:
+        """The points along each side of a lattice."""
         spread = np.arange(3) != flat_axis
         spacing = (self.size[spread].prod() / count) ** (1 / spread.sum())
-        counts = np.clip(np.round(self.size / spacing), 2, count // 4).astype(int)
+        return np.clip(np.round(self.size / spacing), 2, count // 4).astype(int)
+
+    def lattice(self, count: int, flat_axis: int | None = None) -> np.ndarray:
+        """About `count` points in near-cubic cells, (nx, ny, nz, 3); or one plane of them."""
+        spread, counts = np.arange(3) != flat_axis, self.counts(count, flat_axis)
         lines = [
             np.linspace(self.low[i], self.high[i], counts[i]) if spread[i] else self.centre[i]
             for i in range(3)

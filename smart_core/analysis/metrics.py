@@ -22,3 +22,8 @@ def r_squared(predicted: ArrayLike, truth: ArrayLike) -> float | None:
     """None where the truth does not vary."""
     spread = np.var(np.asarray(truth))
     return float(1 - np.mean(np.subtract(predicted, truth) ** 2) / spread) if spread else None
+
+
+def describe_errors(errors: dict[str, float]) -> str:
+    names = {"cp": "Cp", "velocity": "velocity", "cd": "Cd"}
+    return ", ".join(f"{label} {errors[key]:.1%}" for key, label in names.items() if key in errors)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -17,25 +18,30 @@ WAKE_PROBES = 1000
 RAKE_MARGIN = 0.03  # body lengths around the body's outline
 SEEDS = 60
 # Of the seeds, slow air gets this many times its share of the box, up to the most.
-SLOW_AIR_FAVOUR, MOST_SLOW_SEEDS = 8, 36
+SLOW_AIR_FAVOUR, MOST_SLOW_SHARE = 8, 0.6
 # Steps across the box's longest side, so a smaller box gives finer lines.
 COARSE, FINE = 36, 140
+
+Seeding = Literal["both", "rake", "wake"]
 
 
 @dataclass(frozen=True, eq=False)
 class Streamlines:
     points: np.ndarray  # body frame, one line after another
-    speeds: np.ndarray  # over the free stream
+    values: np.ndarray  # Cp and velocity there
     lengths: np.ndarray  # points in each line
 
 
-def find_seeds(flow: Flow, box: Box) -> np.ndarray:
+def find_seeds(flow: Flow, box: Box, count: int = SEEDS, seeding: Seeding = "both") -> np.ndarray:
     """A rake where the wind enters the box, and points in slow air, which no rake reaches."""
-    probes = box.low + box.size * np.random.default_rng(0).random((WAKE_PROBES, 3))
+    tried = {"rake": 0, "both": WAKE_PROBES, "wake": 6 * WAKE_PROBES}[seeding]
+    probes = box.low + box.size * np.random.default_rng(0).random((tried, 3))
     probes = probes[flow.geometry.in_air(probes)]
     slow = probes[flow.field.volume(probes)[:, 1] < SLOW]
-    slow = slow[: min(SLOW_AIR_FAVOUR * SEEDS * len(slow) // WAKE_PROBES, MOST_SLOW_SEEDS)]
-    rake = _rake(flow, box, SEEDS - len(slow))
+    if seeding == "wake":
+        return slow[:count]
+    slow = slow[: int(count * min(SLOW_AIR_FAVOUR * len(slow) / WAKE_PROBES, MOST_SLOW_SHARE))]
+    rake = _rake(flow, box, count - len(slow))
     return np.concatenate([rake[flow.geometry.in_air(rake)], slow])
 
 
@@ -63,24 +69,26 @@ def trace(
     """Follow the flow both ways from each seed. A line ends where it would meet the body."""
     step, most_steps = box.size.max() / steps_across, int(1.3 * steps_across)
     signs = np.repeat([1.0, -1.0], len(seeds))[:, None]
-    paths = np.full((most_steps, 2 * len(seeds), 4), np.nan)
+    paths = np.full((most_steps, 2 * len(seeds), 7), np.nan)
     alive, points, previous = np.arange(2 * len(seeds)), np.tile(seeds, (2, 1)), None
     for row in paths:
         if is_stale():
             raise CancelledError
         if not len(alive):
             break
-        velocity = flow.field.volume(points)[:, 1:]
+        values = flow.field.volume(points)
+        velocity = values[:, 1:]
         speed = np.linalg.norm(velocity, axis=1)
-        row[alive] = np.column_stack([points, speed])
+        row[alive] = np.column_stack([points, values])
         heading = signs[alive] * unit(velocity)
         # Adams-Bashforth: second order for one query a step.
         ahead = points + step * (heading if previous is None else 1.5 * heading - 0.5 * previous)
-        going = box.contains(ahead) & (speed > STILL) & ~flow.geometry.caster.crosses(points, ahead)
+        going = box.contains(ahead) & (speed > STILL)
+        going[going] = ~flow.geometry.caster.crosses(points[going], ahead[going])
         alive, points, previous = alive[going], ahead[going], heading[going]
     forward, backward = np.split(paths, 2, axis=1)
     lines = np.concatenate([backward[:0:-1], forward]).transpose(1, 0, 2)
-    reached = np.isfinite(lines[..., 0])
+    reached = np.isfinite(lines[..., -1])
     reached &= reached.sum(axis=1, keepdims=True) > 2
     lengths = reached.sum(axis=1)
-    return Streamlines(lines[reached][:, :3], lines[reached][:, 3], lengths[lengths > 0])
+    return Streamlines(lines[reached][:, :3], lines[reached][:, 3:], lengths[lengths > 0])

@@ -14,8 +14,9 @@ from smart_core.cli import common
 from smart_core.conditions import Conditions
 from smart_core.data.store import CaseStore
 from smart_core.errors import SmartError, naming
-from smart_core.files import check_writable
+from smart_core.files import check_writable, result_paths
 from smart_core.geometry.placement import PlacementOptions
+from smart_core.settings import parse_assignments
 from smart_core.tunnel.openfoam import TunnelError, find_openfoam
 
 if TYPE_CHECKING:
@@ -55,16 +56,15 @@ def solve(
     if store:
         CaseStore(store).check_can_add(name)
     if out:
-        surface_path, box_path = export.result_paths(files[0], out, files)
+        surface_path, box_path = result_paths(files[0], out, files)
         check_writable(surface_path)
     geometry = Surrogate.load().prepare(files, options)
     with naming(geometry.name):
         if geometry.doubt:
             raise SmartError(geometry.doubt)
-        reynolds = conditions.reynolds(geometry.placement.length)
         with _progress(geometry.name) as show:
-            case = solver.solve(geometry, yaw, reynolds, resolution, show)
-    flow = solved_flow(case, geometry, conditions)
+            case = solver.solve(geometry, conditions, resolution, show)
+    flow = solved_flow(case, geometry)
     if store:
         CaseStore(store).add(replace(case, name=name))
     if out:
@@ -103,7 +103,7 @@ def campaign(
             common.show_error(error)
             failed = True
             continue
-        target.add(case)
+        target.add(case, compact=True)
         print(f"{case.name}: Cd {case.forces.cd:.3f}. {_how_it_ended(case.source)}", flush=True)
     raise typer.Exit(int(failed))
 
@@ -112,6 +112,10 @@ def campaign(
 def vehicle(
     number: Annotated[int, typer.Argument(min=0, help="The same number gives the same shape.")],
     file: Annotated[Path, typer.Argument(help="A new .stl or .ply file, in metres.")],
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="One dimension, such as spoiler=0.02."),
+    ] = None,
     triangles: Annotated[int, typer.Option(min=1000, help="The most to write.")] = 50_000,
 ) -> None:
     """Write one of the generator's vehicles."""
@@ -121,7 +125,7 @@ def vehicle(
     from smart_core.geometry.polydata import decimated, write_mesh
     from smart_core.vehicles import catalogue
 
-    drawn = catalogue.vehicle(number)
+    drawn = catalogue.vehicle(number, changes=parse_assignments(changes or ()))
     mesh = decimated(drawn.mesh, triangles)
     # The tunnel's tyres sink into the ground; in a file they end at it.
     mesh.vertices[:, 2] = mesh.vertices[:, 2].clip(min=0)

@@ -134,9 +134,9 @@ def _convert(options: "Options", run: "RunFolder") -> None:
 
 
 def _train(run: "RunFolder", options: "Options", team: Any) -> None:
+    from smart_core.analysis.metrics import describe_errors
     from smart_core.model.hardware import best_device
     from smart_core.model.trained import TrainedModel
-    from smart_core.training.evaluation import describe_errors
     from smart_core.training.trainer import Trainer
 
     store = _store(options, run)
@@ -167,7 +167,7 @@ def _train(run: "RunFolder", options: "Options", team: Any) -> None:
 
 @contextmanager
 def _progress() -> Iterator[Callable[["Status"], None]]:
-    from smart_core.training.evaluation import describe_errors
+    from smart_core.analysis.metrics import describe_errors
 
     columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
     with Progress(*columns, TextColumn("{task.fields[note]}"), console=console) as bar:

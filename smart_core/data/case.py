@@ -11,6 +11,7 @@ from smart_core.conditions import Conditions
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import Mesh, SurfaceSample
 
+PREDICTED = "SMART prediction"  # the origin of every field that is not CFD
 # Four channels on the surface, Cp and Cf, then four in the air, Cp and velocity.
 SURFACE, VOLUME = slice(0, 4), slice(4, 8)
 FIELDS = {"pressure": [0], "shear": [1, 2, 3], "air_pressure": [4], "velocity": [5, 6, 7]}

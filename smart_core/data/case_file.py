@@ -56,6 +56,7 @@ class CaseFile:
             self.source: dict[str, Any] = header["source"]
             self.parameters: dict[str, float] = header["parameters"]
             self.fields: tuple[str, ...] = tuple(header.get("fields", FIELDS))
+            self.forces = Coefficients(**header["forces"])
             self.placement, self.conditions = _setting(header)
 
     def read(self, surface: Run = ALL, volume: Run = ALL, with_mesh: bool = True) -> Case:
@@ -81,7 +82,7 @@ class CaseFile:
                 volume_points=_values(file["volume_points"], volume),
                 volume=_values(file["volume"], volume),
                 parameters=self.parameters,
-                forces=Coefficients(**header["forces"]),
+                forces=self.forces,
                 placement=self.placement,
                 conditions=self.conditions,
                 source=self.source,

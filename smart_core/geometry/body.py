@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import SKIN, RayCaster
@@ -11,7 +12,9 @@ from smart_core.geometry.sampling import drag_areas, sample_surface
 from smart_core.geometry.shapes import Mesh, SurfaceSample
 from smart_core.geometry.wetted import in_air
 
-SYMMETRY_TOLERANCE = 1e-3  # body lengths
+# In body lengths.
+SYMMETRY_TOLERANCE = 1e-3
+WALL_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,10 @@ class Geometry:
     def drag_areas(self) -> np.ndarray:
         return drag_areas(self.caster, self.mesh.bounds, self.placement.floor, self.sample)
 
+    @cached_property
+    def sample_tree(self) -> KDTree:
+        return KDTree(self.sample.points, balanced_tree=False)
+
     @property
     def dimensions(self) -> np.ndarray:
         """Length, width and height in metres."""
@@ -62,8 +69,27 @@ class Geometry:
         low, high = self.mesh.bounds
         near = ((points > low) & (points < high)).all(axis=1)
         air = points[:, 2] > self.placement.floor - SKIN
-        air[near] &= in_air(self.caster, points[near])
+        air[near] &= ~self._see_the_back_of_the_wall(points[near])
+        near &= air
+        air[near] = in_air(self.caster, points[near])
         return air
+
+    @cached_property
+    def _is_backed(self) -> np.ndarray:
+        """Whether there is solid behind each sample point, and not air, as behind a sheet."""
+        # The two sides of a sheet come one after the other in the sample.
+        twins = ~np.diff(self.sample.points, axis=0).any(axis=1)
+        return ~(np.append(twins, False) | np.append(False, twins))
+
+    def _see_the_back_of_the_wall(self, points: np.ndarray) -> np.ndarray:
+        """Which settles most of the inside with one ray, where `in_air` would spend dozens."""
+        distances, nearest = self.sample_tree.query(points, eps=2)
+        normals, wall = self.sample.normals[nearest], self.sample.points[nearest]
+        depths = np.einsum("ij,ij->i", wall - points, normals)
+        behind = (depths > distances / 2) & self._is_backed[nearest]
+        inner = wall[behind] - WALL_TOLERANCE * normals[behind]
+        behind[behind] = ~self.caster.crosses(points[behind], inner)
+        return behind
 
     @property
     def frontal_area(self) -> float:

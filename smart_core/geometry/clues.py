@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from smart_core.geometry.shapes import Mesh, joined
+from smart_core.geometry.shapes import Mesh, SurfaceSample, joined
 
 # In body lengths.
 LEAST_WHEEL_DROP = 0.013
 CUT_TOLERANCE = 5e-4
+USUAL_AXLES = (0.2, 0.8)
 
 
 def has_wheels(points: np.ndarray, normals: np.ndarray) -> bool:
@@ -20,6 +21,15 @@ def has_wheels(points: np.ndarray, normals: np.ndarray) -> bool:
     low = (z < floor - LEAST_WHEEL_DROP) & (z < (floor + z.min()) / 2)
     ends = low & (x < 0.45), low & (x > 0.55)
     return all(end.any() and np.median(sideways[end]) > 0.6 for end in ends)
+
+
+def axles(sample: SurfaceSample) -> tuple[float, float]:
+    """Where the wheels touch the ground or, without wheels, where a car's would."""
+    if not has_wheels(sample.points, sample.normals):
+        return USUAL_AXLES
+    x, _, z = sample.points.T
+    front, rear = (x[end & (z < z[end].min() + LEAST_WHEEL_DROP)] for end in (x < 0.45, x > 0.55))
+    return float(front.mean()), float(rear.mean())
 
 
 def cut_planes(mesh: Mesh) -> list[tuple[int, float]]:

@@ -41,7 +41,6 @@ class Inference:
     caster: RayCaster  # in the placement's frame
     assumptions: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
-    cut: tuple[int, float] | None = None  # the axis and the plane about which a half was mirrored
 
 
 class _Glance(NamedTuple):
@@ -61,7 +60,6 @@ def infer_placement(mesh: Mesh, options: PlacementOptions, atlas: Atlas) -> Infe
         better = _orientations(whole.found.mesh.bounds, whole.points, options, atlas, across=axis)
         if better and better[0][0] < min(WHOLE_LEAD * matches[0][0], FOREIGN):
             (found, points, normals), matches = whole, better
-            found.cut = axis, plane
             where = f"{'xyz'[axis]} = {round(plane, 6):z.4g}"
             found.assumptions.append(f"a half model, mirrored about {where}")
             break

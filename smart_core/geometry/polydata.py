@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkFiltersCore import vtkQuadricClustering
 
 from smart_core.files import atomic_path
 from smart_core.geometry.shapes import Mesh
@@ -20,6 +21,19 @@ def from_polydata(surface: pv.PolyData) -> Mesh:
 def write_mesh(mesh: Mesh, path: Path) -> None:
     with atomic_path(path) as draft:
         to_polydata(mesh).save(draft)
+
+
+def lightened(mesh: Mesh, most_triangles: int = 200_000, cell: float = 0.004) -> Mesh:
+    """For a mesh in the body frame. Much quicker than `decimated`, and rougher."""
+    if len(mesh.faces) <= most_triangles:
+        return mesh
+    clustering = vtkQuadricClustering()
+    clustering.SetInputData(to_polydata(mesh))
+    clustering.AutoAdjustNumberOfDivisionsOff()
+    extent = np.ptp(mesh.bounds, axis=0)
+    clustering.SetNumberOfDivisions(*np.ceil(extent / cell / max(1, extent.max() / 2)).astype(int))
+    clustering.Update()
+    return from_polydata(pv.PolyData(clustering.GetOutput()))
 
 
 def decimated(mesh: Mesh, triangles: int) -> Mesh:

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from smart_core.conditions import free_stream, mirrored
-from smart_core.data.case import CHANNEL_MIRROR, SURFACE, VOLUME, channels_of
+from smart_core.data.case import CHANNEL_MIRROR, PREDICTED, SURFACE, VOLUME, channels_of
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.features import input_maker, input_mirror
 from smart_core.model.hardware import autocast, chunk_size, fast_precision
@@ -29,7 +29,7 @@ class PredictedField:
     mirrored wind. Mirroring then mirrors the flow exactly, for one pass a query.
     """
 
-    origin = "SMART prediction"
+    origin = PREDICTED
 
     @torch.inference_mode()
     def __init__(

@@ -10,6 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from smart_core.analysis.metrics import describe_errors
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
 from smart_core.geometry.atlas import Atlas
@@ -54,6 +55,27 @@ class TrainedModel:
         """Those that say most about a prediction."""
         splits = ("test, standard resolution", "test", "validation")
         return next((self.errors[name] for name in splits if name in self.errors), {})
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """In words, for a report or the window."""
+        cases, scope = self.training["cases"], self.scope
+        low, high = (10 ** (limit - 6) for limit in scope.ranges["log_reynolds"])
+        ranges = {"yaw": scope.ranges["yaw"], **scope.settings}
+        return {
+            "Trained on": f"{len(cases['train'])} cases from {', '.join(self.training['solvers'])}",
+            "Range": f"Reynolds number {low:.2g} to {high:.2g} million; "
+            + "; ".join(f"{name} {a:z.3g} to {b:z.3g}" for name, (a, b) in ranges.items()),
+            "Predicts": ", ".join(scope.fields).replace("_", " "),
+            **{
+                f"Error, {split}": f"{describe_errors(errors)}, over {errors['cases']:.0f} cases"
+                for split, errors in self.errors.items()
+            },
+        }
+
+    def has_trained_on(self, name: str) -> bool:
+        """In its own run, or in that of a model that it was adapted from."""
+        return name in self.training["cases"]["train"] + self.training.get("earlier_cases", [])
 
     def save(self, path: Path) -> None:
         tensors = {f"network.{name}": value for name, value in self.network.state_dict().items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from smart_core.analysis.forces import integrate_forces
 from smart_core.analysis.intervals import LEAST_DRAG, fit_margin, unit_error
 from smart_core.analysis.metrics import r_squared, relative_l2
 from smart_core.data.case import Case
-from smart_core.data.case_file import CaseFile
+from smart_core.errors import SmartError
 from smart_core.model.field import PredictedField
 from smart_core.model.trained import TrainedModel
 
@@ -21,7 +22,9 @@ FORCES = ("cd", "cl")
 class Score:
     """One case's errors."""
 
-    case: CaseFile
+    name: str
+    source: dict[str, Any]
+    is_fine: bool
     fields: dict[str, float]  # relative L2 of "cp" and, where both have it, "velocity"
     predicted: dict[str, float]  # FORCES
     truth: dict[str, float]
@@ -37,12 +40,14 @@ class Score:
 
 
 def field_for(model: TrainedModel, case: Case) -> PredictedField:
+    if case.placement.free_air != model.scope.free_air:
+        raise SmartError(f"{case.name}: of the case and the model, only one has a ground")
     usual = model.scope.completed(case.conditions).parameters(case.placement.length)
     return PredictedField(model, case.sample, usual | case.parameters)
 
 
-def score(model: TrainedModel, file: CaseFile) -> Score:
-    case = file.leading(POINTS)
+def score(model: TrainedModel, case: Case) -> Score:
+    case = case.thinned(len(case.sample), POINTS, POINTS)
     field, wall = field_for(model, case), case.wall
     surface = field.surface(wall.points, wall.normals)
     errors = {"cp": relative_l2(surface[:, 0], case.surface[:, 0])}
@@ -57,7 +62,11 @@ def score(model: TrainedModel, file: CaseFile) -> Score:
     off_by = integrate_forces(wall.points, wall.area_vectors, excess, area, alpha)
     truth = {name: getattr(case.forces, name) for name in FORCES}
     predicted = {name: truth[name] + getattr(off_by, name) for name in FORCES}
-    return Score(file, errors, predicted, truth, model.atlas.strangeness(case.sample.points))
+    is_fine, distance = (
+        bool(case.parameters["fidelity"]),
+        model.atlas.strangeness(case.sample.points),
+    )
+    return Score(case.name, case.source, is_fine, errors, predicted, truth, distance)
 
 
 def fit_margins(scores: Sequence[Score]) -> dict[str, float]:
@@ -83,9 +92,7 @@ def summarise(scores: Sequence[Score], margins: dict[str, float]) -> dict[str, f
 
 def changes(scores: Sequence[Score]) -> list[tuple[float, float, float]]:
     """For each variant of a base shape: the base's Cd, and the predicted and the true change."""
-    bases = {
-        each.case.source.get("shape"): each for each in scores if not each.case.source.get("change")
-    }
+    bases = {each.source.get("shape"): each for each in scores if not each.source.get("change")}
     return [
         (
             base.truth["cd"],
@@ -93,10 +100,5 @@ def changes(scores: Sequence[Score]) -> list[tuple[float, float, float]]:
             each.truth["cd"] - base.truth["cd"],
         )
         for each in scores
-        if each.case.source.get("change") and (base := bases.get(each.case.source["shape"]))
+        if each.source.get("change") and (base := bases.get(each.source["shape"]))
     ]
-
-
-def describe_errors(errors: dict[str, float]) -> str:
-    names = {"cp": "Cp", "velocity": "velocity", "cd": "Cd"}
-    return ", ".join(f"{label} {errors[key]:.1%}" for key, label in names.items() if key in errors)

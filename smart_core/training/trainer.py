@@ -12,7 +12,7 @@ from smart_core.errors import SmartError
 from smart_core.model.hardware import best_device
 from smart_core.model.trained import TrainedModel
 from smart_core.training.batches import Batches
-from smart_core.training.evaluation import fit_margins, score, summarise
+from smart_core.training.evaluation import POINTS, fit_margins, score, summarise
 from smart_core.training.fitting import fit_model
 from smart_core.training.optimiser import Optimiser
 from smart_core.training.options import Options
@@ -128,7 +128,7 @@ class Trainer:
         if not (self._total_steps or affordable or self._done >= 1):
             return None
         cases = self._splits["validation"][:MOST_VALIDATION_CASES]
-        errors = summarise([score(self.model, case) for case in cases], {})
+        errors = summarise([score(self.model, case.leading(POINTS)) for case in cases], {})
         error = errors["cp"] + errors.get("velocity", 0) + errors["cd"]
         if error < (progress.best_error or torch.inf):
             progress.best_error, progress.best_step = error, progress.step
@@ -158,11 +158,11 @@ class Trainer:
         if self._best:
             model.network.load_state_dict(self._best)
         held_out = {
-            name: [score(model, case) for case in splits[name]]
+            name: [score(model, case.leading(POINTS)) for case in splits[name]]
             for name in ("validation", "test")
             if name in splits
         }
-        fine = [each for each in held_out.get("test", ()) if each.case.parameters["fidelity"]]
+        fine = [each for each in held_out.get("test", ()) if each.is_fine]
         if 0 < len(fine) < len(held_out.get("test", ())):
             held_out["test, standard resolution"] = fine
         model.margins = fit_margins(held_out["validation"]) if "validation" in held_out else {}

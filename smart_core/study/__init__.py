@@ -1,0 +1,1 @@
+"""Comparing flows: quantities, differences, the table, plots and the report."""
