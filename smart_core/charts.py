@@ -35,7 +35,7 @@ class Chart:
     y_label: str
     series: tuple[Series, ...]
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: "Axes", with_legend: bool = True) -> None:
         lines = [
             axes.plot(
                 each.x, each.y, _STYLES[each.style], color=COLOURS[each.colour % len(COLOURS)], ms=4
@@ -47,7 +47,7 @@ class Chart:
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
         named = {each.name: line for each, line in zip(self.series, lines, strict=True)}
-        if named:
+        if named and with_legend:
             legend = axes.legend(named.values(), named.keys(), frameon=False, fontsize=8)
             for text in legend.get_texts():
                 text.set_parse_math(False)

@@ -51,6 +51,11 @@ def solved_flow(case: Case, geometry: Geometry | None = None) -> Flow:
     return Flow(geometry, case.conditions, SolvedField(case), solved_forces=case.forces)
 
 
+def case_of(truth: Flow) -> Case:
+    assert isinstance(truth.field, SolvedField)
+    return truth.field.case
+
+
 def _mesh_of(case: Case) -> Mesh:
     mesh = case.mesh or campaign_mesh(case)
     if mesh is None:

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication
 from smart_core.cli import common
 from smart_core.errors import SmartError
 from smart_core.files import check_writable
-from smart_viewer.theme import apply_theme
 from smart_viewer.window import TITLE, MainWindow
 
 app = common.new_app()
@@ -24,9 +23,16 @@ app = common.new_app()
 def main(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="A CAD file, the parts of one body, or a solved case.", readable=False),
+        typer.Argument(help="Designs or one body's parts, CFD, or a session.", readable=False),
     ] = None,
     model: common.ModelFile = None,
+    truth: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="CFD to compare with: a VTP, a VTU, an OpenFOAM folder or a case. May be repeated.",
+            readable=False,
+        ),
+    ] = None,
     screenshot: Annotated[
         Path | None, typer.Option(help="Save the window as a PNG once the result is in, and exit.")
     ] = None,
@@ -39,17 +45,17 @@ def main(
             raise SmartError(f"{screenshot}: a screenshot's name must end in .png")
         check_writable(screenshot)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    application = _application()
-    window = MainWindow(model)
+    application = new_application()
+    window = MainWindow(model and model.absolute(), remembers=not screenshot)
     window.show()
     failures: list[str] = []
-    if files:
-        window.open_files(files)
     if screenshot:
         window.failed.connect(failures.append)
         for ending in (window.finished, window.failed):
             ending.connect(lambda: application.exit(), Qt.ConnectionType.QueuedConnection)
-    if files or not screenshot:
+    if files or truth:
+        window.open_files(files or [], truth)
+    if files or truth or not screenshot:
         application.exec()
     if screenshot:
         application.processEvents()
@@ -57,13 +63,13 @@ def main(
         window.close()
     if failures:
         common.show_error(failures[0])
-    if window.worker.is_running:
+    if window.is_working:
         # It is deep in a library call that has nothing to save, and would hold up the exit.
         os._exit(bool(failures))
     raise typer.Exit(bool(failures))
 
 
-def _application() -> QApplication:
+def new_application() -> QApplication:
     # Wayland takes the format only from the default, set before the first window.
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
@@ -72,7 +78,6 @@ def _application() -> QApplication:
     QSurfaceFormat.setDefaultFormat(surface)
     application = QApplication(sys.argv[:1])
     application.setApplicationName(TITLE)
-    apply_theme(application)
     return application
 
 

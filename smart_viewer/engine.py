@@ -1,116 +1,190 @@
 """Turning a session into pictures, coarse first, and redoing only what changed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
-
-import numpy as np
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from smart_core.analysis.box import Box
-from smart_core.analysis.metrics import relative_l2
-from smart_core.analysis.streamlines import COARSE, FINE, find_seeds, trace
+from smart_core.analysis.forces import Coefficients
+from smart_core.analysis.streamlines import COARSE, FINE
+from smart_core.charts import Chart
 from smart_core.conditions import Conditions
-from smart_core.data.store import read_case
+from smart_core.errors import CancelledError
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
-from smart_core.geometry.skin import Skin
-from smart_core.surrogate import Surrogate
-from smart_core.truth import stored_flow
-from smart_viewer.picture import Pane, Picture, Slice
-from smart_viewer.session import Session, Subject
+from smart_core.study import plots
+from smart_core.study.differences import field_errors
+from smart_core.study.table import Entry, tabulate
+from smart_viewer.library import Library, Memo, wind_of
+from smart_viewer.panes import PaneMaker
+from smart_viewer.picture import PLOTS, Pane, Picture, quantity_for
+from smart_viewer.session import Comparison, Session
 
-SLICE_POINTS = {COARSE: 2000, FINE: 24000}
-
-
-@dataclass(frozen=True, eq=False)
-class _Body:
-    subject: Subject
-    geometry: Geometry
-    skin: Skin
-    truth: Flow | None
+IsStale = Callable[[], bool]
+# Requests that are overtaken before they finish must not pile up results.
+MOST_UNFINISHED = 8
 
 
 class Engine:
-    def __init__(self, model: Path | None) -> None:
-        self._surrogate = Surrogate.load(model)
-        self._body: _Body | None = None
-        self._prediction: Flow | None = None
+    def __init__(self) -> None:
+        self.library, self._panes = Library(), PaneMaker()
+        self._flows, self._sweeps = Memo(), Memo()
+        self._shown: tuple = ()
+        self._unfinished = 0
 
-    def pictures(self, session: Session, is_stale: Callable[[], bool]) -> Iterator[Picture]:
+    def pictures(self, session: Session, is_stale: IsStale) -> Iterator[Picture]:
         """Ever more complete pictures of a session; the last is marked finished."""
-        assert session.subject
-        body = self._load(session.subject)
-        conditions = body.truth.conditions if body.truth else session.conditions
-        trust = self._surrogate.trust(body.geometry, conditions)
-        picture = Picture(session, body.geometry, body.skin, conditions, trust)
-        if picture.is_refused or picture.doubt:
-            yield replace(picture, finished=True)
+        self._panes.air.sweep()
+        self._unfinished += not session.dragging
+        if self._unfinished > MOST_UNFINISHED:
+            self._let_go()
+        picture = self._surfaces(session)
+        shown = session.flows, session.display.surface
+        is_new, self._shown = shown != self._shown, shown
+        if not self._panes.has_air(picture, FINE) or session.dragging:
+            if is_new:
+                yield picture
+            yield self._panes.with_air(picture, COARSE, lambda: is_stale() and not session.dragging)
+        if session.dragging:
             return
-
-        earlier = self._prediction
-        prediction = self._predict(body.geometry, conditions)
-        picture = self._with_surfaces(picture, prediction, body.truth)
-        if prediction is not earlier:
+        picture = self._with_table(picture, is_stale)
+        picture = self._panes.with_air(self._with_errors(picture), FINE, is_stale)
+        picture = self._panes.lightened(picture)
+        if session.display.plot and picture.entries:
             yield picture
-        # One set of seeds, so that the panes differ only where the flows do.
-        seeded = body.truth or prediction
-        seeds = find_seeds(seeded, picture.box_of(session)) if session.streamlines else None
-        yield _with_air(picture, seeds, COARSE, lambda: is_stale() and not session.dragging)
-        if not session.dragging:
-            yield replace(_with_air(picture, seeds, FINE, is_stale), finished=True)
+            picture = self._with_charts(picture, is_stale)
+        self._let_go()
+        yield replace(picture, finished=True)
 
-    def _predict(self, geometry: Geometry, conditions: Conditions) -> Flow:
-        flow = self._prediction
-        if flow is None or (flow.geometry, flow.conditions) != (geometry, conditions):
-            flow = self._prediction = self._surrogate.flow(geometry, conditions)
-        return flow
+    def _let_go(self) -> None:
+        """Of whatever nothing has asked for since the last time."""
+        self._unfinished = 0
+        for memo in (self._flows, self._panes.bodies, self._sweeps):
+            memo.sweep()
 
-    def _load(self, subject: Subject) -> _Body:
-        if self._body is None or self._body.subject != subject:
-            truth = stored_flow(read_case(subject.files[0])) if subject.is_case else None
-            geometry = (
-                truth.geometry if truth else self._surrogate.prepare(subject.files, subject.options)
-            )
-            self._body = _Body(subject, geometry, Skin(geometry), truth)
-        return self._body
-
-    def _with_surfaces(self, picture: Picture, prediction: Flow, truth: Flow | None) -> Picture:
-        model, skin, session = self._surrogate.model, picture.skin, picture.session
-        panes = tuple(
-            Pane(flow, skin.spread(flow.surface[:, 0])) for flow in (prediction, truth) if flow
+    def _surfaces(self, session: Session) -> Picture:
+        surrogate, library, index = self.library.surrogate(session), self.library, session.selected
+        geometry, truth = library.geometry(session, index), library.truth(session, index)
+        compare: Comparison = session.compare
+        if (compare == "truth" and not truth) or (compare == "baseline" and not index):
+            compare = "nothing"
+        scope, display = surrogate.model.scope, session.display
+        conditions = scope.adopted(session.conditions)
+        if truth and compare == "truth":
+            conditions = wind_of(truth)
+        picture = Picture(
+            *(session, surrogate, library.geometry(session, 0), geometry, conditions),
+            surrogate.trust(geometry, conditions),
+            compare,
+            quantity_for(display.surface, scope.fields, "Pressure"),
+            quantity_for(display.air, scope.fields, "Speed"),
+            truth=truth,
         )
-        if session.surface_in_box:
-            outside = ~picture.box_of(session).contains(skin.mesh.points)
-            for pane in panes:
-                pane.cp[outside] = np.nan
-        errors = model.errors.get("test") or model.errors.get("validation", {})
-        picture = replace(picture, panes=panes, model_errors=errors)
-        if truth is None:
+        with ThreadPoolExecutor(1) as helper:
+            skinning = helper.submit(self._panes.skin, geometry)
+            picture = replace(picture, prediction=self._predicted(picture, index))
+            skinning.result()
+        picture = replace(picture, panes=self._arranged(picture))
+        if all(map(self._panes.has_light_skin, picture.panes)):
+            return self._panes.lightened(picture)
+        return picture
+
+    def _predicted(self, picture: Picture, index: int) -> Flow | None:
+        """None for a design that is held back."""
+        surrogate, conditions = picture.surrogate, picture.conditions
+        geometry = self.library.geometry(picture.session, index)
+
+        def predict() -> Flow | None:
+            is_selected = index == picture.session.selected
+            trust = picture.trust if is_selected else surrogate.trust(geometry, conditions)
+            if geometry.doubt or (trust.level == "outside" and not picture.session.forced):
+                return None
+            flow = surrogate.flow(geometry, conditions, trust)
+            _ = flow.forces  # worked out here, so that the window only reads them
+            return flow
+
+        return self._flows.get((surrogate, geometry, conditions, picture.session.forced), predict)
+
+    def _arranged(self, picture: Picture) -> tuple[Pane, ...]:
+        session, prediction, truth = picture.session, picture.prediction, picture.truth
+        name = f": {session.design.name}" if len(session.designs) > 1 else ""
+
+        def pane(caption: str, flow: Flow, less: Flow | None = None) -> Pane:
+            return self._panes.coloured(picture, caption, flow, less)
+
+        solved: tuple[Pane, ...] = ()
+        if truth and picture.compare == "truth":
+            air = "" if truth.has_air else ", surface only"
+            solved = (pane(f"Ground truth: {truth.field.origin}{air}", truth),)
+        if prediction is None:
+            return self._panes.bare("Shape only: no flow is predicted", picture.geometry), *solved
+        own = pane(_caption(prediction) + name, prediction)
+        if solved:
+            return own, *solved, pane("Error: prediction less CFD", prediction, truth)
+        if picture.compare == "baseline" and (baseline := self._predicted(picture, 0)):
+            first = pane(f"{_caption(baseline)}: {session.designs[0].name}", baseline)
+            return first, own, pane("Predicted change from the baseline", prediction, baseline)
+        return (own,)
+
+    def _with_table(self, picture: Picture, is_stale: IsStale) -> Picture:
+        session, entries = picture.session, []
+        for index, design in enumerate(session.designs):
+            if is_stale():
+                raise CancelledError
+            self._panes.keep_skins(self.library.geometry(session, index))
+            if prediction := self._predicted(picture, index):
+                entries.append(Entry(design.name, prediction, index))
+            truth = self.library.truth(session, index)
+            if truth and picture.conditions in (truth.conditions, wind_of(truth)):
+                entries.append(Entry(design.name, truth, index))
+                self._panes.keep_skins(truth.geometry)
+        self.library.hold_only(session)
+        if not entries:
             return picture
-        return replace(
-            picture,
-            cp_error=relative_l2(prediction.surface[:, 0], truth.surface[:, 0]),
-            held_out=truth.geometry.name not in model.training["cases"]["train"],
+        table = tabulate(entries, session.references, picture.surrogate.model.held_out_errors)
+        return replace(picture, entries=tuple(entries), table=table)
+
+    def _with_errors(self, picture: Picture) -> Picture:
+        prediction, truth = picture.prediction, picture.truth
+        if not (prediction and truth and picture.compare == "truth"):
+            return picture
+
+        def errors(box: Box | None) -> dict[str, float]:
+            key = prediction, truth, box
+            return self._flows.get(key, lambda: field_errors(prediction, truth, box))
+
+        regions = {"Whole case": None, "In the box": picture.box_of(picture.session)}
+        return replace(picture, errors={name: errors(box) for name, box in regions.items()})
+
+    def _with_charts(self, picture: Picture, is_stale: IsStale) -> Picture:
+        assert picture.table
+        entries, area, display = (
+            picture.entries,
+            picture.table.references[0],
+            picture.session.display,
         )
+        box, surrogate = picture.box_of(picture.session), picture.surrogate
 
+        def forces_of(geometry: Geometry, wind: Conditions) -> Coefficients:
+            if is_stale():
+                raise CancelledError
+            # By its sample, so that remembering a sweep does not keep a large mesh alive.
+            key = surrogate, geometry.sample, wind
+            return self._sweeps.get(key, lambda: surrogate.flow(geometry, wind).forces)
 
-def _with_air(
-    picture: Picture, seeds: np.ndarray | None, detail: int, is_stale: Callable[[], bool]
-) -> Picture:
-    session, panes = picture.session, picture.panes
-    box = picture.box_of(session)
-    if seeds is not None:
-        panes = tuple(
-            replace(pane, streamlines=trace(pane.flow, box, seeds, detail, is_stale))
-            for pane in panes
+        makers: tuple[Callable[[], list[Chart]], ...] = (
+            lambda: plots.cumulative_drag(entries, area),
+            lambda: plots.centreline_pressure(entries),
+            lambda: plots.line_probe(
+                entries, box, display.line_axis, picture.air, picture.scale(picture.air)
+            ),
+            lambda: plots.sweep(entries, surrogate.model.scope, area, forces_of),
         )
-    if session.slice:
-        panes = tuple(replace(pane, slice=_slice(pane.flow, box, detail)) for pane in panes)
-    return replace(picture, panes=panes)
+        charts = dict(zip(PLOTS, makers, strict=True)).get(display.plot, list)()
+        line = plots.probe_line(box, display.line_axis) if display.plot == "Line probe" else None
+        return replace(picture, charts=tuple(charts), probe_line=line)
 
 
-def _slice(flow: Flow, box: Box, detail: int) -> Slice:
-    points = box.lattice(SLICE_POINTS[detail], flat_axis=1)
-    values = flow.volume(points.reshape(-1, 3))
-    speeds = np.where(np.isnan(values[:, 0]), np.nan, np.linalg.norm(values[:, 1:], axis=1))
-    return Slice(points, speeds.reshape(points.shape[:3]))
+def _caption(prediction: Flow) -> str:
+    is_forced = prediction.trust and prediction.trust.level == "outside"
+    return prediction.field.origin + (" (forced: outside the model's range)" if is_forced else "")

@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from smart_core import assets
-from smart_core.data.store import CaseStore
 
 
-def example_cars() -> dict[str, Path]:
+def example_cars() -> dict[str, list[Path]]:
     paths = sorted(assets.EXAMPLES.glob("*.ply"))
-    return {path.stem.replace("_", " ").capitalize(): path for path in paths}
+    cars = {path.stem.replace("_", " ").capitalize(): [path] for path in paths}
+    return cars | {"Spoiler study": sorted(assets.SPOILERS.glob("*.ply"))}
 
 
-def solved_cases() -> dict[str, Path]:
-    store = CaseStore(assets.CORPUS)
-    return {title: store.path(assets.case_name(index)) for index, title in assets.SHOWCASES.items()}
+def solved_cases() -> dict[str, list[Path]]:
+    return {
+        title: [assets.CORPUS / f"{assets.case_name(index)}.h5"]
+        for index, title in assets.SHOWCASES.items()
+    }

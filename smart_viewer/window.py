@@ -1,238 +1,295 @@
 """The main window: it holds the session, sends it to the worker and shows what comes back."""
 
+import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import (
-    QDockWidget,
-    QFileDialog,
-    QMainWindow,
-    QProgressBar,
-    QStackedWidget,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QMainWindow, QProgressBar
 
 from smart_core import assets
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
-from smart_core.geometry.formats import PARSERS
+from smart_viewer import places, session_file, theme
 from smart_viewer.commands import Commands
-from smart_viewer.panels.banner import Banner
-from smart_viewer.panels.placement import PlacementPanel
-from smart_viewer.panels.probe import ProbePanel
-from smart_viewer.panels.results import ResultsPanel
-from smart_viewer.panels.welcome import Welcome
-from smart_viewer.panels.wind import WindPanel
+from smart_viewer.docks import Docks
+from smart_viewer.files import MODEL_SUFFIX, Files
+from smart_viewer.history import Failure, History, recovered
+from smart_viewer.jobs import Job
+from smart_viewer.panels.model_card import ModelCard
+from smart_viewer.panels.questions import Questions
+from smart_viewer.panels.widgets import label
 from smart_viewer.picture import Picture
-from smart_viewer.session import Session
+from smart_viewer.preferences import Preferences
+from smart_viewer.session import Design, Incoming, Session
+from smart_viewer.stage import Stage
+from smart_viewer.watcher import Watcher
 from smart_viewer.worker import Worker
 
 if TYPE_CHECKING:
-    from smart_viewer.scene.view import SceneView
+    from smart_core.surrogate import Surrogate
+    from smart_viewer.sorting import Sorted
 
 TITLE = "SMART Viewer"
-PANEL_WIDTH = 310
-# The region that a standard view frames, beyond the body's own bounds.
-SURROUNDINGS = np.array([[-0.2, -0.08, 0], [0.56, 0.08, 0.14]])
+STOP_SECONDS = 1.5
 
 
 class MainWindow(QMainWindow):
     finished = Signal()  # the picture is complete for the present session
     failed = Signal(str)
 
-    def __init__(self, model: Path | None = None) -> None:
+    def __init__(self, model: Path | None = None, remembers: bool = True) -> None:
         super().__init__()
-        self.session = Session()
+        self.session, self.history = Session(model), History()
         self.picture: Picture | None = None
-        self.scene: SceneView | None = None
+        self.surrogate: Surrogate | None = None
+        self._good, self._remembers = Session(), remembers
+        self.preferences, self.files = Preferences(), Files(self)
+        theme.apply_theme(self.preferences.theme)
         self.setWindowTitle(TITLE)
         self.setWindowIcon(QIcon(str(assets.ICON)))
         self.setAcceptDrops(True)
         self.resize(1440, 880)
-        self._build_centre()
-        self._build_panels()
+        self.stage = Stage(self.files.open, self.open_files)
+        self.error_banner, self.note_banner = self.stage.error_banner, self.stage.note_banner
+        self.setCentralWidget(self.stage)
+        self.docks = Docks(self)
         self.commands = Commands(self)
-        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self.commands.restyle()
+        self.reading, self._busy = label(), QProgressBar(maximum=0, textVisible=False)
         self._busy.setMaximumWidth(140)
-        self.statusBar().addPermanentWidget(self._busy)
-        self._set_status("Drop a file anywhere on this window")
-        self.show_controls()
-        self.worker = Worker(model)
+        for widget in (self.reading, self._busy):
+            self.statusBar().addPermanentWidget(widget)
+        if remembers:
+            self.preferences.restore_layout(self)
+        self.worker, self._watcher = Worker(), Watcher(self)
+        self.worker.loaded.connect(self._use_model)
+        self.worker.sorted.connect(self._open_sorted)
         self.worker.pictured.connect(self._show_picture)
         self.worker.failed.connect(self._show_failure)
-        QTimer.singleShot(0, self, self.worker.start)
+        self.stage.box_dragged.connect(lambda box, held: self.change(box=box, dragging=held))
+        self.stage.read.connect(self.reading.setText)
+        self._watcher.saved.connect(lambda: self.request(self.session.restamped()))
+        self.request(self.session)
+        QTimer.singleShot(0, self, self.worker.thread_.start)
 
-    def _build_centre(self) -> None:
-        self.error_banner, self.question_banner = Banner(), Banner()
-        self.welcome = Welcome(self.browse, self.open_files)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
-        # Without this, Qt would rebuild the whole window when the 3D view first arrives.
-        self._pages.addWidget(QOpenGLWidget())
-        centre = QWidget()
-        self.setCentralWidget(centre)
-        layout = QVBoxLayout(centre)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.error_banner)
-        layout.addWidget(self.question_banner)
-        layout.addWidget(self._pages, 1)
-
-    def _build_panels(self) -> None:
-        self.results, self.wind = ResultsPanel(), WindPanel()
-        self.probe, self.placement = ProbePanel(), PlacementPanel()
-        docks = []
-        for title, panel in (
-            ("Predicted forces", self.results),
-            ("Wind", self.wind),
-            ("Probe box", self.probe),
-            ("Placement", self.placement),
-        ):
-            docks.append(QDockWidget(title, self))
-            docks[-1].setWidget(panel)
-            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, docks[-1])
-        self.tabifyDockWidget(docks[2], docks[3])
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        docks[2].raise_()
-        self._placement_dock = docks[3]
-        self.resizeDocks(docks[:2], [200, 160], Qt.Orientation.Vertical)
-        self.resizeDocks(docks[:1], [PANEL_WIDTH], Qt.Orientation.Horizontal)
-        self.wind.changed.connect(lambda conditions: self.change(conditions=conditions))
-        self.probe.changed.connect(lambda box: self.change(box=box))
-        self.probe.surface_in_box.toggled.connect(lambda on: self.change(surface_in_box=on))
-        self.placement.changed.connect(lambda options: self._request(self.session.placed(options)))
-
-    def open_files(self, files: list[Path]) -> None:
-        """Several files are the parts of one body."""
+    def open_files(self, paths: list[Path], truth: list[Path] | None = None) -> None:
+        """Designs or one body's parts, CFD, a session, a model, or any of them together."""
         self.error_banner.hide()
-        self._request(self.session.opened(files))
+        self.note_banner.hide()
+        self.preferences.remember(paths + (truth or []))
+        session, others = self.session, []
+        try:
+            for path in map(Path.absolute, paths):
+                if path.suffix.lower() == session_file.SUFFIX:
+                    session, self.stage.next_camera = session_file.load_session(path)
+                elif path.suffix.lower() == MODEL_SUFFIX:
+                    session = replace(session, model=path)
+                else:
+                    others.append(path)
+        except SmartError as error:
+            self._report(str(error))
+            return
+        if others or truth:
+            incoming = Incoming(tuple(others), tuple(path.absolute() for path in truth or ()))
+            self.request(replace(session, incoming=incoming))
+        else:
+            self.go_to(session)
+            self._show_study()
 
-    def browse(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*PARSERS, ".gz", ".h5"))
-        kinds = f"Shapes and solved cases ({patterns});;All files (*)"
-        names, _ = QFileDialog.getOpenFileNames(self, "Open", filter=kinds)
-        if names:
-            self.open_files([Path(name) for name in names])
+    def add_variants(self, paths: list[Path]) -> None:
+        self.go_to(self.session.with_variants(tuple(Design((p.absolute(),)) for p in paths)))
+        self._show_study()
 
     def change(self, **changes: Any) -> None:
-        self._request(replace(self.session, **changes))
+        self.go_to(replace(self.session, **changes))
+
+    def show_as(self, **changes: Any) -> None:
+        self.change(display=replace(self.session.display, **changes))
+
+    def go_to(self, session: Session) -> None:
+        """As the user's own step, which can be undone."""
+        self.history.leave(self.session)
+        self.request(session)
+
+    def request(self, session: Session) -> None:
+        self.session = session
+        self.worker.request(session)
+        self._watcher.watch(session.designs)
+        is_open = self.picture and self.picture.session.shapes == session.shapes
+        if session.incoming or session.designs:
+            self._set_status(
+                "Predicting…" if is_open and not session.incoming else "Opening…", True
+            )
+        else:
+            self.picture = None
+            self.stage.show_welcome()
+            self._set_status("Drop a file anywhere on this window")
+        self.show_controls()
+
+    def show_controls(self) -> None:
+        picture, session = self.picture, self.session
+        self.commands.display(session, picture)
+        self.docks.show_session(session, picture)
+        if picture and picture.session.shapes == session.shapes:
+            is_shown = picture.prediction and self.commands.box.isChecked()
+            self.stage.show_box(picture.box_of(session) if is_shown else None)
+
+    def complete_picture(self) -> Picture | None:
+        """For an export, which must be of what the controls say."""
+        if self.picture and self.picture.finished and self.picture.session == self.session:
+            return self.picture
+        self.note_banner.say("The prediction is still being worked out. Try again in a moment.")
+        return None
 
     def look(self, view: str) -> None:
-        if self.scene and self.picture:
-            # Two viewports have room for little more than the body.
-            margin = SURROUNDINGS / len(self.picture.panes or [None]) ** 2
-            self.scene.look(view, self.picture.geometry.mesh.bounds + margin)
+        self.stage.look(view)
 
     def zoom_to_box(self) -> None:
-        if self.scene and self.picture:
-            self.scene.look(None, self.picture.box_of(self.session).corners)
+        if self.picture:
+            self.stage.frame(self.picture.box_of(self.session).corners)
 
-    def save_picture(self) -> None:
-        name, _ = QFileDialog.getSaveFileName(self, "Save Picture", "flow.png", "PNG (*.png)")
-        try:
-            if name:
-                self.save_screenshot(Path(name))
-        except SmartError as error:
-            self.error_banner.say(str(error))
+    def verify(self) -> None:
+        panel, picture = self.docks.verification, self.picture
+        self.docks.bring_up(panel)
+        if panel.job.is_running or not picture or picture.session.flows != self.session.flows:
+            return
+        if picture.geometry.doubt:
+            self.error_banner.say("Confirm or correct the placement first.")
+        else:
+            panel.solve(picture)
+
+    def browse_cases(self, dataset: Path) -> None:
+        if self.surrogate:
+            self.docks.bring_up(self.docks.browser)
+            self.docks.browser.browse(dataset, self.surrogate.model)
+
+    def use_theme(self, name: str) -> None:
+        self.preferences.theme = name
+        theme.apply_theme(name)
+        for part in (self.commands, self.docks, self.stage):
+            part.restyle()
+        if self.picture:
+            self.docks.results.display(self.picture)
+
+    def show_model_card(self) -> None:
+        if self.surrogate:
+            card = ModelCard(self, self.surrogate)
+            card.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            card.show()
+
+    def save_session(self, path: Path) -> None:
+        session_file.save_session(self.session, self.stage.camera, path)
 
     def save_screenshot(self, path: Path) -> None:
         with atomic_path(path) as draft:
             if not self.grab().save(str(draft), "PNG"):
                 raise SmartError(f"{path}: cannot be written")
 
-    def _request(self, session: Session) -> None:
-        self.session = session
-        if session.subject:
-            self.worker.request(session)
-            is_open = self.picture and self.picture.session.subject == session.subject
-            self._set_status(
-                "Predicting…" if is_open else f"Opening {session.subject.title}…", True
-            )
-        self.show_controls()
-
-    def show_controls(self) -> None:
-        """Bring the controls and the box in line with the session, without waiting for a flow."""
-        picture, session = self.picture, self.session
-        is_case = bool(session.subject and session.subject.is_case)
-        is_current = bool(picture and picture.session.subject == session.subject)
-        self.commands.enable(picture is not None)
-        self.wind.setEnabled(not is_case)
-        self.probe.setEnabled(is_current)
-        self.placement.setEnabled(is_current and not is_case)
-        if not (picture and self.scene and session.subject and is_current):
-            self.wind.display(session.conditions, None)
+    def _use_model(self, session: Session, surrogate: "Surrogate") -> None:
+        if surrogate is self.surrogate or session.model != self.session.model:
             return
-        box, length = picture.box_of(session), picture.geometry.placement.length
-        self.wind.display(picture.conditions if is_case else session.conditions, length)
-        self.probe.display(box, length, session.box if isinstance(session.box, str) else None)
-        self.placement.display(picture.geometry, session.subject.options)
-        self.scene.label_pressure(picture, self.commands.pressure_unit.currentText() == "Pa")
-        self.scene.show_box(box if picture.panes and self.commands.box.isChecked() else None)
+        self.surrogate = surrogate
+        self.docks.wind.offer(surrogate.model.scope)
+        self.show_controls()
+        self.stage.prepare()
+        if not session.designs:
+            self._good = replace(session, incoming=None)
+        if self.docks.browser.scored or self.docks.browser.job.is_running:
+            self.docks.browser.browse(self.docks.browser.dataset, surrogate.model)
+
+    def _open_sorted(self, found: "Sorted") -> None:
+        if found.incoming is not self.session.incoming:
+            return
+        designs, files = found.designs, found.incoming.paths
+        self.go_to(self.session.opened(designs))
+        self._show_study()
+        if found.dataset:
+            self.browse_cases(found.dataset)
+        if len(files) > 1 and not any(design.truth for design in designs):
+            whole = len(designs) == 1
+            other = tuple(Design((file,)) for file in files) if whole else (Design(files),)
+            taken, offer = (
+                ("the parts of one body", "They are separate designs")
+                if whole
+                else ("separate designs", "They are one body")
+            )
+            self.note_banner.say(
+                f"The {len(files)} files are taken as {taken}.",
+                {offer: lambda: (self.go_to(self.session.opened(other)), self._show_study())},
+            )
+
+    def _show_study(self) -> None:
+        if len(self.session.designs) > 1:
+            self.docks.bring_up(self.docks.designs)
 
     def _show_picture(self, picture: Picture) -> None:
-        subject = picture.session.subject
         # The air of a box that has just moved on is still true, and keeps a drag alive.
-        if subject is None or not picture.session.has_same_flow(self.session):
+        if picture.session.flows != self.session.flows:
             return
-        previous = self.picture.session.subject if self.picture else None
-        self.picture = picture
-        self.scene = self.scene or self._build_scene()
-        self.scene.show_picture(picture)
-        self.results.display(picture)
+        self.picture, session = picture, picture.session
+        self.stage.show_picture(picture)
+        self.docks.show_picture(picture)
         self._ask_if_held_back(picture)
         self.show_controls()
-        if previous is None or previous.opening != subject.opening:
-            self.setWindowTitle(f"{subject.title} \N{EN DASH} {TITLE}")
-            self.look("Perspective")
-        if picture.finished and picture.session == self.session:
-            self._set_status(f"{subject.title}: {picture.geometry.description}")
+        self.setWindowTitle(f"{session.design.title} \N{EN DASH} {TITLE}")
+        if picture.table or picture.finished:
+            self._good = replace(session, incoming=None)
+        if picture.finished and session == self.session:
+            self._set_status(f"{session.design.title}: {picture.geometry.description}")
             self.finished.emit()
 
     def _ask_if_held_back(self, picture: Picture) -> None:
+        banner = self.stage.question_banner
         if picture.is_refused:
+            actions = {"Predict anyway": lambda: self.change(forced=True)}
+            if picture.session.design.files and not picture.geometry.placement.free_air:
+                actions = {"Solve it with CFD": self.verify} | actions
             reasons = "; ".join(picture.trust.reasons)
-            self.question_banner.say(
-                f"No flow is shown, because {reasons}. smart-cfd can solve it with real CFD.",
-                "Predict anyway",
-                lambda: self.change(forced=True),
-            )
-        elif picture.doubt:
-            self._placement_dock.raise_()
-            self.question_banner.say(
+            banner.say(f"No flow is predicted, because {reasons}.", actions, stays=True)
+        elif picture.geometry.doubt:
+            self.docks.bring_up(self.docks.placement)
+            banner.say(
                 "The file's orientation or units are unclear. Check that the nose faces the wind "
                 "and the size is right, or correct them under Placement.",
-                "They are right",
-                self.placement.confirm,
+                {"They are right": self.docks.placement.confirm},
+                stays=True,
             )
         else:
-            self.question_banner.hide()
+            banner.hide()
 
-    def _show_failure(self, session: Session, message: str) -> None:
-        if session.subject in (None, self.session.subject):
-            shown = self.picture.session if self.picture else Session()
-            self._set_status("")
-            if shown.subject != self.session.subject:
-                self._request(
-                    replace(self.session, subject=shown.subject, box=shown.box, forced=shown.forced)
-                )
+    def _show_failure(self, failure: Failure) -> None:
+        session = self.session
+        is_current = failure.session.incoming is session.incoming
+        if is_current and failure.session.shapes == session.shapes:
+            self.request(recovered(session, failure, self._good))
+            if failure.arrays is not None and failure.design is not None:
+                self._ask_about_truth(session, failure.design, failure.message, failure.arrays)
+        self._report(failure.message)
+
+    def _ask_about_truth(
+        self, session: Session, index: int, message: str, arrays: tuple[str, ...]
+    ) -> None:
+        design = session.designs[index]
+        truth = design.truth
+        assert truth
+        questions = Questions(self, message, arrays, truth.answers)
+
+        def try_again() -> None:
+            self.error_banner.hide()
+            answered = replace(design, truth=replace(truth, answers=questions.answers))
+            self.go_to(session.with_design(index, answered))
+
+        questions.accepted.connect(try_again)
+        questions.finished.connect(questions.deleteLater)
+        questions.open()
+
+    def _report(self, message: str) -> None:
         self.error_banner.say(message)
         self.failed.emit(message)
-
-    def _build_scene(self) -> "SceneView":
-        # By now the worker has imported this, which would otherwise hold up the window's opening.
-        from smart_viewer.scene.view import SceneView
-
-        scene = SceneView()
-        scene.handles.dragged.connect(lambda box, held: self.change(box=box, dragging=held))
-        self._pages.setCurrentIndex(self._pages.addWidget(scene))
-        return scene
 
     def _set_status(self, message: str, busy: bool = False) -> None:
         self.statusBar().showMessage(message)
@@ -247,13 +304,31 @@ class MainWindow(QMainWindow):
             # Never a move, after which the file manager would delete the original.
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            self.open_files(files)
+            table, under = self.docks.designs, self.childAt(event.position().toPoint())
+            (self.add_variants if under and table.isAncestorOf(under) else self.open_files)(files)
+
+    @property
+    def is_working(self) -> bool:
+        return any(thread.is_alive() for thread in self._threads())
+
+    def _threads(self) -> list[Any]:
+        return [self.worker.thread_, *(t for job in self.findChildren(Job) for t in job.threads)]
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.session = Session()
-        self.worker.stop()
-        if self.scene:
-            self.scene.plotter.close()
+        for task in (self.worker, *self.findChildren(Job)):
+            task.cancel()
+        if self._remembers:
+            self.preferences.save_layout(self)
+            if self.session.designs:
+                with suppress(SmartError):
+                    self.save_session(places.last_session_file())
+        self.session, self._remembers = Session(), False
+        self._watcher.watch(())
+        self.hide()
+        deadline = time.monotonic() + STOP_SECONDS
+        for thread in filter(lambda thread: thread.is_alive(), self._threads()):
+            thread.join(max(deadline - time.monotonic(), 0))
+        self.stage.release()
         super().closeEvent(event)
 
 

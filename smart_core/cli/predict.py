@@ -80,7 +80,8 @@ def main(
     from smart_core import Surrogate
     from smart_core.analysis.box import Box
     from smart_core.cli.results import print_result
-    from smart_core.study.table import Entry, References
+    from smart_core.study.references import References
+    from smart_core.study.table import Entry
 
     surrogate, failed = Surrogate.load(model), False
     conditions = surrogate.model.scope.conditions(speed, yaw, density, parameters)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyvista as pv
 
+from smart_core.data.case import PREDICTED
 from smart_core.errors import SmartError
 
 SUFFIXES = (".vtp", ".vtu", ".vtk", ".vti")
@@ -52,6 +53,11 @@ def array_names(path: Path) -> list[str]:
         if hasattr(reader, "cell_array_names"):
             return [*reader.cell_array_names, *reader.point_array_names]
     return list(read_dataset(path).array_names)
+
+
+def is_prediction(path: Path) -> bool:
+    stated = read_dataset(path, lambda names: ()).field_data
+    return "origin" in stated and bool(stated["origin"][0] == PREDICTED)
 
 
 def holds_volume(path: Path) -> bool:

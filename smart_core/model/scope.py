@@ -51,6 +51,13 @@ class Scope:
         usual = {name: (low + high) / 2 for name, (low, high) in self.settings.items()}
         return replace(conditions, settings=(*(usual | dict(conditions.settings)).items(),))
 
+    def adopted(self, conditions: Conditions | None) -> Conditions:
+        """Less the parameters that belong to some other model."""
+        if conditions is None:
+            return self.conditions()
+        own = tuple(pair for pair in conditions.settings if pair[0] in self.settings)
+        return self.completed(replace(conditions, settings=own))
+
     def placing(self, options: PlacementOptions) -> PlacementOptions:
         if not self.free_air:
             return options

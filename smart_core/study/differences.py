@@ -5,11 +5,11 @@ import numpy as np
 from smart_core.analysis.box import Box
 from smart_core.analysis.interpolation import Interpolator
 from smart_core.analysis.metrics import relative_l2
-from smart_core.data.case import Case
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.shapes import oriented
 from smart_core.study.quantities import Quantity
+from smart_core.truth import case_of
 
 # In body lengths: how near the other's surface a point has a counterpart there.
 COUNTERPART = 0.003
@@ -46,10 +46,9 @@ def surface_values(quantity: Quantity, flow: Flow, less: Flow | None = None) -> 
     return values - quantity.of(surface_on(less, flow.geometry), normals) if less else values
 
 
-def field_errors(prediction: Flow, truth: Flow, case: Case, box: Box | None) -> dict[str, float]:
+def field_errors(prediction: Flow, truth: Flow, box: Box | None = None) -> dict[str, float]:
     """Relative L2 of surface Cp, by area, and of velocity at the solver's own points."""
-    errors = {}
-    sample = prediction.geometry.sample
+    errors, case, sample = {}, case_of(truth), prediction.geometry.sample
     expected = surface_on(truth, prediction.geometry)[:, 0]
     kept = np.isfinite(expected) & (box.contains(sample.points) if box else True)
     if kept.sum() >= FEWEST_POINTS:

@@ -96,5 +96,5 @@ def _draw_lines(
 
 
 def _colour_bar(figure: Figure, axes: list[Axes], scale: Scale) -> None:
-    colours = ScalarMappable(Normalize(*np.multiply(scale.limits, scale.factor)), scale.colour_map)
+    colours = ScalarMappable(Normalize(*scale.shown_limits), scale.colour_map)
     figure.colorbar(colours, ax=axes, location="bottom", shrink=0.6, aspect=35, label=scale.title)

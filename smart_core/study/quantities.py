@@ -17,10 +17,10 @@ class Scale(NamedTuple):
     limits: Limits
     title: str
     factor: float  # from a value to the title's unit
-    unit: str
 
-    def text(self, value: float) -> str:
-        return f"{value * self.factor:z.3g} {self.unit}".strip()
+    @property
+    def shown_limits(self) -> Limits:
+        return self.limits[0] * self.factor, self.limits[1] * self.factor
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Quantity:
         title = f"{self.name} ({unit or self.symbol})"
         if is_difference:
             usual = -self.difference, self.difference
-            return Scale(DIFFERENCE_MAP, limits or usual, f"Δ {title}", factor, unit)
-        return Scale(self.colour_map, limits or self.limits, title, factor, unit)
+            return Scale(DIFFERENCE_MAP, limits or usual, f"Δ {title}", factor)
+        return Scale(self.colour_map, limits or self.limits, title, factor)
 
 
 def _size(values: np.ndarray, normals: np.ndarray) -> np.ndarray:

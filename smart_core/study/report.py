@@ -21,9 +21,9 @@ from smart_core.geometry.body import Geometry
 from smart_core.study import plots
 from smart_core.study.differences import field_errors
 from smart_core.study.pictures import flow_figure
-from smart_core.study.table import COLUMNS, Entry, References, tabulate
+from smart_core.study.references import COLUMNS, References
+from smart_core.study.table import Entry, tabulate
 from smart_core.surrogate import Surrogate
-from smart_core.truth import SolvedField
 
 
 def write_report(
@@ -60,8 +60,8 @@ def write_report(
             caption = f"Prediction less that for {predictions[0].name}; grey has no counterpart"
             pictures.append(picture(caption, flow_figure(entry.flow, predictions[0].flow)))
         for truth in (e.flow for e in entries if e.design == number):
-            if isinstance(truth.field, SolvedField):
-                errors = field_errors(entry.flow, truth, truth.field.case, None)
+            if truth.trust is None:
+                errors = field_errors(entry.flow, truth)
                 caption = f"Prediction less CFD. Relative L2 error of Cp: {errors['cp']:.1%}"
                 pictures.append(picture(f"Ground truth: {truth.field.origin}", flow_figure(truth)))
                 pictures.append(picture(caption, flow_figure(entry.flow, truth)))

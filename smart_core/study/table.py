@@ -10,35 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from smart_core.analysis.forces import MOMENT_CENTRE
-from smart_core.errors import SmartError
+from smart_core.charts import Chart
 from smart_core.files import atomic_path
 from smart_core.flow import Flow
-from smart_core.geometry.body import Geometry
 from smart_core.geometry.clues import axles
+from smart_core.study.references import COLUMNS, References
+from smart_core.truth import case_of
 
 COUNTS = 1000
-# Twice the change in Cd that a new mesh alone makes at the tunnel's standard resolution.
-SOLVER_NOISE = 0.006
+# Twice the change in Cd that a new mesh alone makes in the tunnel, by fidelity.
+SOLVER_NOISE = {1.0: 0.006, 0.0: 0.02}
 TOO_CLOSE = "too close to call"
-# Each column's heading and format.
-COLUMNS = {
-    "rank": ("Rank", "d"),
-    "name": ("Design", "s"),
-    "origin": ("From", "s"),
-    "cd": ("Cd", "z.3f"),
-    "delta_cd": ("ΔCd (counts)", "+z.0f"),
-    "verdict": ("Drag", "s"),
-    "cda": ("CdA (m²)", "z.3f"),
-    "cl": ("Cl", "z.3f"),
-    "delta_cl": ("ΔCl (counts)", "+z.0f"),
-    "cl_front": ("Cl front", "z.3f"),
-    "cl_rear": ("Cl rear", "z.3f"),
-    "cs": ("Cs", "z.3f"),
-    "c_roll": ("Roll", "z.3f"),
-    "c_pitch": ("Pitch", "z.3f"),
-    "c_yaw": ("Yaw", "z.3f"),
-    "trust": ("Trust", "s"),
-}
 
 Row = dict[str, float | str]
 
@@ -47,27 +29,6 @@ class Entry(NamedTuple):
     name: str
     flow: Flow
     design: int  # 0 is the baseline; a prediction and its CFD share a number
-
-
-@dataclass(frozen=True)
-class References:
-    """In m², and in m from the nose. What is None is the baseline's own."""
-
-    area: float | None = None
-    front_axle: float | None = None
-    rear_axle: float | None = None
-
-    def settled(self, baseline: Geometry) -> tuple[float, float, float]:
-        own = np.multiply(axles(baseline.sample), baseline.placement.length).tolist()
-        area, front, rear = (
-            usual if given is None else given
-            for given, usual in zip(vars(self).values(), (baseline.frontal_area, *own), strict=True)
-        )
-        if not (0 < area < math.inf and 0 < rear - front < math.inf):
-            raise SmartError(
-                "the reference area must be positive, and the rear axle behind the front"
-            )
-        return area, front, rear
 
 
 @dataclass(frozen=True)
@@ -97,7 +58,10 @@ class Table:
 
 def tabulate(entries: Sequence[Entry], references: References, errors: dict[str, float]) -> Table:
     """`errors` are the model's on held-out cases."""
-    settled = references.settled(entries[0].flow.geometry)
+    first = entries[0].flow.geometry
+    settled = references.settled(
+        first.frontal_area, *(x * first.placement.length for x in axles(first.sample))
+    )
     rows = [_row(entry, *settled) for entry in entries]
     predicted = sorted((row for row in rows if "trust" in row), key=lambda row: row["cd"])
     for rank, row in enumerate(predicted, 1):
@@ -126,7 +90,7 @@ def tabulate(entries: Sequence[Entry], references: References, errors: dict[str,
 
 def _least_change(flow: Flow, baseline: Flow, errors: dict[str, float]) -> float | None:
     if flow.trust is None:
-        return SOLVER_NOISE
+        return SOLVER_NOISE[min(case_of(each).parameters["fidelity"] for each in (flow, baseline))]
     is_variant = flow.geometry.placement == baseline.geometry.placement
     if is_variant and "cd_change" in errors and flow.trust.level != "outside":
         return errors["cd_change"] * abs(baseline.cd)
@@ -163,6 +127,17 @@ def _row(entry: Entry, area: float, front: float, rear: float) -> Row:
         **{name: gain * moment / wheelbase for name, moment in moments.items()},
         **({"trust": flow.trust.level} if flow.trust else {}),
     }
+
+
+def write_charts(charts: Sequence[Chart], path: Path) -> None:
+    rows = [
+        [chart.title, series.name, chart.x_label, x, chart.y_label, y]
+        for chart in charts
+        for series in chart.series
+        for x, y in np.column_stack([series.x, series.y]).tolist()
+        if math.isfinite(y)
+    ]
+    write_csv(path, ("chart", "series", "x_is", "x", "y_is", "y"), rows)
 
 
 def write_csv(path: Path, headings: Sequence[str], rows: Sequence[Sequence[float | str]]) -> None:

@@ -47,6 +47,7 @@ class PlacementPanel(QWidget):
         self._placement, self._options = geometry.placement, options
         self.description.setText(geometry.description)
         self.units.setCurrentText(geometry.placement.units)
+        self.ride_height.setEnabled(not geometry.placement.free_air)
         self.ride_height.display(geometry.ride_height)
 
     def confirm(self) -> None:

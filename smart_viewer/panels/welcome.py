@@ -28,7 +28,13 @@ class Welcome(QWidget):
         column.addStretch()
         column.addWidget(icon)
         column.addWidget(label("Drop a car here", "heading", centred=True))
-        column.addWidget(label("STL, OBJ, PLY, GLB, 3MF, STEP or VTP", "muted", centred=True))
+        column.addWidget(
+            label(
+                "STL, OBJ, PLY, GLB, 3MF, STEP or VTP. Several at once are ranked as variants",
+                "muted",
+                centred=True,
+            )
+        )
         column.addWidget(button("Open a file…", browse, "primary"), 0, Qt.AlignmentFlag.AlignCenter)
         for heading, choices in (
             ("or try an example", example_cars()),
@@ -38,8 +44,8 @@ class Welcome(QWidget):
             column.addWidget(label(heading, "muted", centred=True))
             row = QHBoxLayout()
             row.addStretch()
-            for title, path in choices.items():
-                self.examples[title] = button(title, partial(open_files, [path]))
+            for title, paths in choices.items():
+                self.examples[title] = button(title, partial(open_files, paths))
                 row.addWidget(self.examples[title])
             row.addStretch()
             column.addLayout(row)

@@ -1,12 +1,17 @@
-"""Speed, yaw and air density."""
+"""Speed, yaw, air density, and whatever else the model takes."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from smart_core.conditions import Conditions
-from smart_viewer.panels.widgets import Number, label
+from smart_viewer.panels.widgets import Number, Slider, label, row_of
 
-SLIDER_YAW = 15
+if TYPE_CHECKING:
+    from smart_core.model.scope import Scope
+
+TITLES = {"alpha": "Angle of attack", "mach": "Mach number"}
 
 
 class WindPanel(QWidget):
@@ -14,31 +19,48 @@ class WindPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.speed = Number(0.5, 150, 1, 5, " m/s")
+        self.speed = Number(0.5, 400, 1, 5, " m/s")
         self.yaw = Number(-45, 45, 1, 1, "°")
         self.yaw.setToolTip("Positive yaw blows from the driver's left towards the right")
-        self.density = Number(0.1, 10, 3, 0.025, " kg/m³")
-        self._yaw_slider = QSlider(Qt.Orientation.Horizontal)
-        self._yaw_slider.setRange(-SLIDER_YAW, SLIDER_YAW)
+        self.density = Number(0.01, 2000, 3, 0.025, " kg/m³")
+        self.settings: dict[str, Number] = {}
+        self._yaw_slider = Slider(-15, 15)
         self._derived = label(role="muted")
-        form = QFormLayout(self)
+        self._form = form = QFormLayout(self)
         form.addRow("Speed", self.speed)
-        form.addRow("Yaw", self.yaw)
-        form.addRow("", self._yaw_slider)
+        form.addRow("Yaw", row_of(self._yaw_slider, self.yaw))
         form.addRow("Air density", self.density)
         form.addRow(self._derived)
         self._yaw_slider.valueChanged.connect(self.yaw.setValue)
         for number in (self.speed, self.yaw, self.density):
             number.valueChanged.connect(self._report)
 
+    def offer(self, scope: "Scope") -> None:
+        low, high = scope.ranges["yaw"]
+        self._yaw_slider.setVisible(high > low)
+        for number in self.settings.values():
+            self._form.removeRow(number)
+        self.settings = {}
+        for name, (low, high) in scope.settings.items():
+            reach = 45 if name == "alpha" else 10 * max(abs(low), abs(high), 1)
+            step = float(f"{(high - low) / 10:.1g}") or 0.1
+            number = self.settings[name] = Number(-reach, reach, 3, step, "°" * (name == "alpha"))
+            number.setToolTip(f"Trained from {low:g} to {high:g}")
+            number.valueChanged.connect(self._report)
+            self._form.insertRow(self._form.rowCount() - 1, label(TITLES.get(name, name)), number)
+
     def display(self, conditions: Conditions, length: float | None) -> None:
         self.speed.display(conditions.speed)
         self.yaw.display(conditions.yaw)
         self.density.display(conditions.density)
-        with QSignalBlocker(self._yaw_slider):
-            self._yaw_slider.setValue(round(conditions.yaw))
+        self._yaw_slider.display(round(conditions.yaw))
+        for name, value in conditions.settings:
+            if name in self.settings:
+                self.settings[name].display(value)
         reynolds = f"  ·  Re {conditions.reynolds(length) / 1e6:.3g} million" if length else ""
         self._derived.setText(f"{conditions.speed * 3.6:.0f} km/h{reynolds}")
 
     def _report(self) -> None:
-        self.changed.emit(Conditions(self.speed.value(), self.yaw.value(), self.density.value()))
+        settings = tuple((name, number.value()) for name, number in self.settings.items())
+        values = self.speed.value(), self.yaw.value(), self.density.value()
+        self.changed.emit(Conditions(*values, settings=settings))

@@ -6,15 +6,17 @@ is, which is most of the view.
 
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pyvista as pv
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
-from vtkmodules.vtkRenderingCore import vtkActor2D, vtkCoordinate, vtkPolyDataMapper2D, vtkProp
+from vtkmodules.vtkRenderingCore import vtkActor2D, vtkCoordinate, vtkPolyDataMapper2D
 
 from smart_core.analysis.box import Box
+from smart_core.geometry.shapes import unit
 from smart_viewer import theme
 
 GRAB_PIXELS = 13
@@ -36,6 +38,8 @@ class _Drag:
 
 class BoxHandles(QObject):
     dragged = Signal(object, bool)  # the Box, and whether the button is still down
+    held = Signal(bool)  # whether the mouse is moving the box or the camera
+    pointed = Signal(int, object, object)  # a viewport, and the cursor's ray: origin, direction
 
     def __init__(self, widget: QWidget, renderers: list[pv.Renderer]) -> None:
         super().__init__(widget)
@@ -44,15 +48,21 @@ class BoxHandles(QObject):
         self._drag: _Drag | None = None
         self._outline, self._centre, self._faces = pv.PolyData(), pv.PolyData(), pv.PolyData()
         ratio = widget.devicePixelRatioF()
-        self._actors: list[vtkProp] = [
-            pv.Actor(pv.DataSetMapper(self._outline), pv.Property(color=theme.BOX, lighting=False)),
+        self._is_held = False
+        self._actors: list[Any] = [
+            pv.Actor(pv.DataSetMapper(self._outline), pv.Property(lighting=False)),
             _dots(self._centre, 16 * ratio),
             _dots(self._faces, 9 * ratio),
         ]
         for renderer, actor in product(renderers, self._actors):
             renderer.AddViewProp(actor)
+        self.restyle()
         self.show(None)
         widget.installEventFilter(self)
+
+    def restyle(self) -> None:
+        for actor in self._actors:
+            actor.GetProperty().SetColor(pv.Color(theme.current().box).float_rgb)
 
     def show(self, box: Box | None) -> None:
         self.box = box
@@ -71,6 +81,12 @@ class BoxHandles(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent):
             return False
+        is_held = (
+            event.type() == QEvent.Type.MouseMove and event.buttons() != Qt.MouseButton.NoButton
+        )
+        if is_held != self._is_held:
+            self._is_held = is_held
+            self.held.emit(is_held)
         is_left = event.button() == Qt.MouseButton.LeftButton
         if self._drag:
             released = event.type() == QEvent.Type.MouseButtonRelease and is_left
@@ -85,18 +101,27 @@ class BoxHandles(QObject):
             shapes = Qt.CursorShape
             hovering = self._grab(event.position())
             self._widget.setCursor(shapes.SizeAllCursor if hovering else shapes.ArrowCursor)
+            self._point(event.position())
         return self._drag is not None
+
+    def _under(self, position: QPointF) -> list[pv.Renderer]:
+        pixel = [int(each) for each in self._to_display(position)]
+        return [each for each in self._renderers if each.GetDraw() and each.IsInViewport(*pixel)]
+
+    def _point(self, position: QPointF) -> None:
+        for renderer in self._under(position):
+            near, far = (self._to_world(renderer, position, depth) for depth in (0, 1))
+            self.pointed.emit(self._renderers.index(renderer), near, unit(far - near))
 
     def _grab(self, position: QPointF) -> _Drag | None:
         if self.box is None:
             return None
-        for renderer in self._renderers:
-            if renderer.GetDraw() and renderer.IsInViewport(*map(int, self._to_display(position))):
-                # The centre comes first: seen square on, two faces lie right over it.
-                for handle, point in enumerate(_handles(self.box)):
-                    gap = self._to_screen(renderer, point) - position
-                    if np.hypot(gap.x(), gap.y()) < GRAB_PIXELS:
-                        return _Drag(renderer, handle, self.box, position)
+        for renderer in self._under(position):
+            # The centre comes first: seen square on, two faces lie right over it.
+            for handle, point in enumerate(_handles(self.box)):
+                gap = self._to_screen(renderer, point) - position
+                if np.hypot(gap.x(), gap.y()) < GRAB_PIXELS:
+                    return _Drag(renderer, handle, self.box, position)
         return None
 
     def _dragged_box(self, drag: _Drag, position: QPointF) -> Box:
@@ -155,6 +180,5 @@ def _dots(points: pv.PolyData, size: float) -> vtkActor2D:
     mapper.SetTransformCoordinate(in_world)
     actor = vtkActor2D()
     actor.SetMapper(mapper)
-    actor.GetProperty().SetColor(pv.Color(theme.BOX).float_rgb)
     actor.GetProperty().SetPointSize(size)
     return actor

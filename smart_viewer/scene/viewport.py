@@ -1,117 +1,125 @@
-"""One viewport: the body with its pressure, the air in the box, the ground and the wind."""
+"""One viewport: the body with its colours, the air in the box, the ground and the wind."""
+
+from typing import Any
 
 import numpy as np
 import pyvista as pv
 from vtkmodules.vtkRenderingCore import vtkBillboardTextActor3D
 
-from smart_core.analysis.streamlines import Streamlines
-from smart_core.conditions import wind_direction
+from smart_core.study.quantities import Scale
 from smart_viewer import theme
-from smart_viewer.picture import Pane, Picture, Slice
-from smart_viewer.scene.scales import PRESSURE, SPEED, Scale
+from smart_viewer.picture import VALUES, Pane, Picture
 
 GROUND_CENTRE, GROUND_SIZE, GROUND_SQUARES = (0.7, 0, -0.002), (3.0, 1.6), (15, 8)
 ARROW_LENGTH = 0.22
 
 
+class _Layer:
+    """An actor that sends the renderer only what has changed, which takes longer than drawing."""
+
+    def __init__(self, renderer: pv.Renderer, **style: Any) -> None:
+        self.mesh: pv.DataSet | None = None
+        self._colour_map = ""
+        self.actor = pv.Actor(pv.DataSetMapper(pv.PolyData()), pv.Property(**style))
+        self.actor.mapper.interpolate_before_map = True
+        self.actor.visibility = False
+        renderer.AddActor(self.actor)
+
+    def show(self, mesh: pv.DataSet | None, scale: Scale | None = None) -> None:
+        mapper = self.actor.mapper
+        if mesh is not self.mesh:
+            self.mesh = mesh
+            mapper.SetInputData(pv.PolyData() if mesh is None else mesh)
+        self.actor.visibility = mesh is not None
+        mapper.SetScalarVisibility(bool(scale and mesh is not None and VALUES in mesh.point_data))
+        if scale:
+            if scale.colour_map != self._colour_map:
+                self._colour_map = scale.colour_map
+                mapper.lookup_table = pv.LookupTable(scale.colour_map, nan_color=theme.BARE_BODY)
+            mapper.SetScalarModeToUsePointFieldData()
+            mapper.SelectColorArray(VALUES)
+            mapper.scalar_range = scale.limits
+
+
 class Viewport:
-    def __init__(self, renderer: pv.Renderer) -> None:
+    def __init__(self, renderer: pv.Renderer, pixel_ratio: float) -> None:
         self.renderer = renderer
-        renderer.set_background(theme.SKY[0], top=theme.SKY[1])
-        self._skin: pv.PolyData | None = None
-        self._cp = np.empty(0)
-        self._add_ground()
-        self.body = self._add(PRESSURE, ambient=0.35, diffuse=0.7, specular=0.15)
-        self.body.prop.interpolation = "gouraud"
-        self.body.prop.specular_power = 30
-        self.body.prop.color = theme.BARE_BODY
-        self.streamlines = self._add(SPEED, lighting=False, line_width=1.6)
-        self.slice = self._add(SPEED, lighting=False)
-        self._arrow = self._add(None, color=theme.ACCENT, ambient=0.6)
-        self._wind_label = vtkBillboardTextActor3D()
-        text = self._wind_label.GetTextProperty()
-        text.SetColor(pv.Color(theme.ACCENT).float_rgb)
-        text.SetFontSize(15)
-        text.BoldOn()
+        # Seen from below, the ground gives way to the underbody.
+        self._ground = _Layer(renderer, lighting=False, culling="back")
+        self._grid = _Layer(renderer, lighting=False)
+        paint = {
+            "color": theme.BARE_BODY,
+            "interpolation": "gouraud",
+            "ambient": 0.35,
+            "diffuse": 0.7,
+        }
+        self.body, self._light_body = (_Layer(renderer, **paint) for _ in range(2))
+        self.streamlines = _Layer(renderer, lighting=False, line_width=1.6 * pixel_ratio)
+        self.slice = _Layer(renderer, lighting=False)
+        self.bubble = _Layer(renderer, **paint | {"color": theme.BUBBLE})
+        self._probe_line = _Layer(renderer, lighting=False, line_width=3 * pixel_ratio)
+        self._arrow = _Layer(renderer, ambient=0.6)
+        self._wind_label, self._wind = vtkBillboardTextActor3D(), ("", 0.0)
+        self._wind_label.GetTextProperty().SetFontSize(round(14 * pixel_ratio))
         renderer.AddActor(self._wind_label)
-
-    def show(self, picture: Picture, pane: Pane | None) -> None:
-        self._show_body(picture.skin.mesh, pane)
-        self._show_wind(picture)
-        _set_mesh(self.streamlines, _lines(pane.streamlines) if pane and pane.streamlines else None)
-        _set_mesh(self.slice, _sheet(pane.slice) if pane and pane.slice else None)
-
-    def _show_body(self, skin: pv.PolyData, pane: Pane | None) -> None:
-        cp = pane.cp if pane else np.empty(0)
-        # Sending a body to the renderer again takes longer than drawing it.
-        if skin is self._skin and np.array_equal(cp, self._cp, equal_nan=True):
-            return
-        self._skin, self._cp = skin, cp
-        mesh = skin.copy(deep=False)
-        if pane:
-            mesh["Cp"] = pane.cp
-        _set_mesh(self.body, mesh)
-        self.body.mapper.scalar_visibility = pane is not None
-
-    def _show_wind(self, picture: Picture) -> None:
-        conditions, top = picture.conditions, picture.geometry.mesh.bounds[1, 2]
-        wind = wind_direction(conditions.yaw)
-        tip = np.array([0.2, 0.0, top + 0.17])
-        start = tip - ARROW_LENGTH * wind
-        arrow = pv.Arrow(
-            start=start, direction=wind, tip_radius=0.07, shaft_radius=0.02, scale=ARROW_LENGTH
-        )
-        _set_mesh(self._arrow, arrow)
-        self._wind_label.SetInput(f"Wind {conditions.speed:.3g} m/s, yaw {conditions.yaw:g}°")
-        self._wind_label.SetPosition(*(start + np.array([0, 0, 0.05])))
-
-    def _add_ground(self) -> None:
         (length, width), (along, across) = GROUND_SIZE, GROUND_SQUARES
-        plane = pv.Plane(
+        self._plane = pv.Plane(
             center=GROUND_CENTRE,
             i_size=length,
             j_size=width,
             i_resolution=along,
             j_resolution=across,
         )
-        plane.clear_data()
-        # Seen from below, the ground gives way to the underbody.
-        ground = self._add(None, color=theme.GROUND, lighting=False, culling="back")
-        _set_mesh(ground, plane)
-        lines = self._add(None, color=theme.GROUND_LINES, lighting=False)
-        _set_mesh(lines, plane.extract_all_edges().translate((0, 0, 0.001)))
+        self._edges = self._plane.extract_all_edges().translate((0, 0, 0.001))
+        self.restyle()
 
-    def _add(self, scale: Scale | None, **style: object) -> pv.Actor:
-        mapper = pv.DataSetMapper(pv.PolyData())
-        if scale:
-            mapper.lookup_table = pv.LookupTable(scale.colour_map, nan_color=theme.BARE_BODY)
-            mapper.scalar_range = scale.limits
-            mapper.interpolate_before_map = True
-        actor = pv.Actor(mapper, pv.Property(**style))
-        self.renderer.AddActor(actor)
-        return actor
+    def restyle(self) -> None:
+        colours = theme.current()
+        self.renderer.set_background(colours.sky[0], top=colours.sky[1])
+        for layer, colour in (
+            (self._ground, colours.ground),
+            (self._grid, colours.ground_lines),
+            (self._arrow, colours.accent),
+            (self._probe_line, colours.text),
+        ):
+            layer.actor.prop.color = colour
+        self._wind_label.GetTextProperty().SetColor(pv.Color(colours.text).float_rgb)
 
+    def show(self, picture: Picture, pane: Pane | None) -> None:
+        """Without a pane it lets go of its meshes."""
+        is_difference = bool(pane and pane.less)
+        surface, air = (
+            picture.scale(each, is_difference) for each in (picture.surface, picture.air)
+        )
+        self.body.show(pane and pane.body, surface)
+        self._light_body.show(pane and pane.light_body, surface)
+        self.streamlines.show(pane and pane.streamlines, air)
+        self.slice.show(pane and pane.slice, air)
+        self.bubble.show(pane and pane.bubble)
+        line = picture.probe_line
+        self._probe_line.show(None if line is None else pv.Line(line[0], line[-1]))
+        has_ground = not picture.geometry.placement.free_air
+        self._ground.show(self._plane if has_ground else None)
+        self._grid.show(self._edges if has_ground else None)
+        self._show_wind(picture)
 
-def _set_mesh(actor: pv.Actor, mesh: pv.DataSet | None) -> None:
-    actor.visibility = mesh is not None
-    actor.mapper.SetInputData(pv.PolyData() if mesh is None else mesh)
+    def set_moving(self, moving: bool) -> None:
+        is_light = moving and self._light_body.mesh is not None
+        self._light_body.actor.visibility = is_light
+        self.body.actor.visibility = not is_light
 
-
-def _lines(streamlines: Streamlines) -> pv.PolyData | None:
-    lengths = streamlines.lengths
-    if not len(lengths):
-        return None
-    cells = np.insert(np.arange(lengths.sum()), lengths.cumsum() - lengths, lengths)
-    lines = pv.PolyData(streamlines.points, lines=cells)
-    lines["speed"] = streamlines.speeds
-    return lines
-
-
-def _sheet(cut: Slice) -> pv.DataSet | None:
-    sheet = pv.StructuredGrid(*np.moveaxis(cut.points, -1, 0))
-    sheet["speed"] = cut.speeds.ravel(order="F")
-    in_air = sheet.extract_points(np.isfinite(sheet["speed"]), adjacent_cells=False)
-    if not in_air.n_cells:
-        return None
-    in_air.set_active_scalars("speed")
-    return in_air
+    def _show_wind(self, picture: Picture) -> None:
+        conditions, top = picture.conditions, picture.geometry.mesh.bounds[1, 2]
+        text = f"Wind {conditions.speed:.3g} m/s, yaw {conditions.yaw:g}°"
+        text += f", alpha {conditions.alpha:g}°" if conditions.alpha else ""
+        if (text, top) == self._wind:
+            return
+        self._wind, wind = (text, top), conditions.direction
+        start = np.array([0.2, 0.0, top + 0.17]) - ARROW_LENGTH * wind
+        self._arrow.show(
+            pv.Arrow(
+                start=start, direction=wind, tip_radius=0.07, shaft_radius=0.02, scale=ARROW_LENGTH
+            )
+        )
+        self._wind_label.SetInput(text)
+        self._wind_label.SetPosition(*(start + np.array([0, 0, 0.05])))

@@ -1,0 +1,166 @@
+"""The meshes that a pane draws: the body, streamlines, a slice and the reversed-flow bubble."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pyvista as pv
+
+from smart_core.analysis.box import Box
+from smart_core.analysis.streamlines import COARSE, FINE, Streamlines, find_seeds, trace
+from smart_core.flow import Flow
+from smart_core.geometry.body import Geometry
+from smart_core.geometry.skin import Skin
+from smart_core.study.differences import surface_values
+from smart_core.study.quantities import Quantity, in_air
+from smart_viewer.library import Memo
+from smart_viewer.picture import VALUES, Pane, Picture
+
+SLICE_POINTS = {COARSE: 2000, FINE: 20_000}
+BUBBLE_POINTS = {COARSE: 3000, FINE: 40_000}
+# In body lengths: air flows backwards no further from the body than this.
+BUBBLE_REACH = np.array([[0.0, -0.05, -0.05], [0.7, 0.05, 0.05]])
+
+
+class PaneMaker:
+    def __init__(self) -> None:
+        self.bodies, self.air = Memo(), Memo()
+
+    def skin(self, geometry: Geometry, light: bool = False) -> Skin:
+        return self.bodies.get((geometry, light), lambda: Skin(geometry, light))
+
+    def bare(self, caption: str, geometry: Geometry) -> Pane:
+        return Pane(caption, geometry, self.skin(geometry).mesh)
+
+    def coloured(
+        self, picture: Picture, caption: str, flow: Flow, less: Flow | None = None
+    ) -> Pane:
+        values = None
+        if _knows(picture.surface, flow, less):
+            key = picture.surface, flow, less
+            values = self.air.get(key, lambda: surface_values(picture.surface, flow, less))
+        pane = Pane(caption, flow.geometry, self.skin(flow.geometry).mesh, flow, less, values)
+        return replace(pane, body=self._body(picture, pane, light=False))
+
+    def lightened(self, picture: Picture) -> Picture:
+        panes = (replace(p, light_body=self._body(picture, p, light=True)) for p in picture.panes)
+        return replace(picture, panes=tuple(panes))
+
+    def keep_skins(self, geometry: Geometry) -> None:
+        for light in (False, True):
+            self.bodies.touch((geometry, light))
+
+    def has_light_skin(self, pane: Pane) -> bool:
+        return (pane.geometry, True) in self.bodies
+
+    def _body(self, picture: Picture, pane: Pane, light: bool) -> pv.PolyData:
+        skin, values = self.skin(pane.geometry, light), pane.sample_values
+        box = picture.box_of(picture.session) if picture.session.display.surface_in_box else None
+
+        def painted() -> pv.PolyData:
+            mesh = skin.mesh.copy(deep=False)
+            if values is not None:
+                shown = box.contains(mesh.points) if box else True
+                mesh[VALUES] = np.where(shown, skin.spread(values), np.nan)
+            return mesh
+
+        # The very same mesh tells the view that there is nothing to send to the renderer.
+        return self.air.get((skin, picture.surface, pane.flow, pane.less, box), painted)
+
+    def has_air(self, picture: Picture, detail: int) -> bool:
+        return self._air_key(picture, detail) in self.air
+
+    def with_air(self, picture: Picture, detail: int, is_stale: Callable[[], bool]) -> Picture:
+        def all_air() -> list[dict[str, pv.DataSet | None]]:
+            raw = Memo()
+            return [_Air(picture, pane, detail, is_stale, raw).meshes() for pane in picture.panes]
+
+        airs = self.air.get(self._air_key(picture, detail), all_air)
+        panes = (replace(pane, **air) for pane, air in zip(picture.panes, airs, strict=True))  # type: ignore[arg-type]
+        return replace(picture, panes=tuple(panes))
+
+    def _air_key(self, picture: Picture, detail: int) -> tuple:
+        shown = picture.session.display
+        return (
+            *((pane.flow, pane.less) for pane in picture.panes),
+            *(picture.box_of(picture.session), detail, picture.air, shown.bubble),
+            shown.streamlines and (shown.seeds, shown.seeding),
+            shown.slice and (shown.slice_axis, shown.slice_at),
+        )
+
+
+class _Air:
+    """Of one pane. `raw` shares what the flows answered between the panes."""
+
+    def __init__(
+        self, picture: Picture, pane: Pane, detail: int, is_stale: Callable[[], bool], raw: Memo
+    ) -> None:
+        self._picture, self._pane, self._detail, self._raw = picture, pane, detail, raw
+        self._is_stale, self._quantity = is_stale, picture.air
+        self._display, self._box = picture.session.display, picture.box_of(picture.session)
+
+    def meshes(self) -> dict[str, pv.DataSet | None]:
+        flow, less, shown = self._pane.flow, self._pane.less, self._display
+        if flow is None or not _knows(self._quantity, flow, less):
+            return {}
+        return {
+            "streamlines": self._streamlines(flow, less) if shown.streamlines else None,
+            "slice": self._slice(flow, less) if shown.slice else None,
+            "bubble": self._bubble(flow) if shown.bubble and less is None else None,
+        }
+
+    def _streamlines(self, flow: Flow, less: Flow | None) -> pv.PolyData | None:
+        def seeds() -> np.ndarray:
+            # One set for all, so that the panes differ only where the flows do.
+            flows = [
+                pane.flow for pane in self._picture.panes[:2] if pane.flow and pane.flow.has_air
+            ]
+            return find_seeds(flows[-1], self._box, self._display.seeds, self._display.seeding)
+
+        def traced() -> Streamlines:
+            starts = self._raw.get("seeds", seeds)
+            return trace(flow, self._box, starts, self._detail, self._is_stale)
+
+        lines = self._raw.get((flow, "lines"), traced)
+        if not len(lines.lengths):
+            return None
+        starts = lines.lengths.cumsum() - lines.lengths
+        cells = np.insert(np.arange(len(lines.points)), starts, lines.lengths)
+        mesh = pv.PolyData(lines.points, lines=cells)
+        values = in_air(self._quantity, lines.values)
+        mesh[VALUES] = (
+            values - in_air(self._quantity, less.volume(lines.points)) if less else values
+        )
+        return mesh
+
+    def _slice(self, flow: Flow, less: Flow | None) -> pv.DataSet | None:
+        axis, box = self._display.slice_axis, self._box
+        lattice = box.lattice(SLICE_POINTS[self._detail], axis)
+        lattice[..., axis] = box.low[axis] + self._display.slice_at * box.size[axis]
+        sheet = pv.StructuredGrid(*np.moveaxis(lattice, -1, 0))
+
+        def values(of: Flow) -> np.ndarray:
+            return in_air(
+                self._quantity, self._raw.get((of, "slice"), lambda: of.volume(sheet.points))
+            )
+
+        sheet[VALUES] = values(flow) - values(less) if less else values(flow)
+        known = sheet.extract_points(np.isfinite(sheet[VALUES]), adjacent_cells=False)
+        return known if known.n_cells else None
+
+    def _bubble(self, flow: Flow) -> pv.PolyData | None:
+        low, high = flow.geometry.mesh.bounds + BUBBLE_REACH
+        low, high = np.maximum(low, self._box.low), np.minimum(high, self._box.high)
+        if (low >= high).any():
+            return None
+        counts = Box(tuple(low), tuple(high)).counts(BUBBLE_POINTS[self._detail])
+        grid = pv.ImageData(dimensions=counts, origin=low, spacing=(high - low) / (counts - 1))
+        values = flow.volume(grid.points.astype(np.float32))
+        # Solid counts as slow forward flow, which closes the bubble just inside the wall.
+        along = np.where(np.isnan(values[:, 0]), 0.02, values[:, 1:] @ flow.conditions.direction)
+        surface = grid.contour([0], along, compute_normals=True, compute_scalars=False)
+        return surface if surface.n_cells else None
+
+
+def _knows(quantity: Quantity, *flows: Flow | None) -> bool:
+    return all({*quantity.needs} <= {*flow.field.fields} for flow in flows if flow)
