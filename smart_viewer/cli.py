@@ -29,7 +29,7 @@ def main(
     truth: Annotated[
         list[Path] | None,
         typer.Option(
-            help="CFD to compare with: a VTP, a VTU, an OpenFOAM folder or a case. May be repeated.",
+            help="CFD to compare with: VTP, VTU, an OpenFOAM folder or a case. Repeatable.",
             readable=False,
         ),
     ] = None,

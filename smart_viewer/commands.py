@@ -113,17 +113,12 @@ class Commands:
 
     def _fill_edit_menu(self, menu: QMenu) -> None:
         window = self._window
-        for text, step, keys in (
-            ("Undo", window.history.undo, "Ctrl+Z"),
-            ("Redo", window.history.redo, "Ctrl+Shift+Z"),
-        ):
-            self._add(
-                menu,
-                text,
-                lambda step=step: window.request(step(window.session)),
-                keys,
-                always=True,
-            )  # type: ignore[misc]
+
+        def step(way: Callable[[Session], Session]) -> None:
+            window.request(way(window.session))
+
+        self._add(menu, "Undo", partial(step, window.history.undo), "Ctrl+Z", always=True)
+        self._add(menu, "Redo", partial(step, window.history.redo), "Ctrl+Shift+Z", always=True)
         menu.addSeparator()
         for number, name in enumerate(PRESET_NAMES, 1):
             self._add(menu, f"Box: {name}", partial(window.change, box=name), f"Alt+{number}")

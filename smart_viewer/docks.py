@@ -69,9 +69,10 @@ class Docks:
                 },
             ),
         ):
-            docks = [QDockWidget(title, window, objectName=title) for title in tabs]
+            docks = [QDockWidget(title, window) for title in tabs]
             for dock, panel in zip(docks, tabs.values(), strict=True):
                 self.of[panel] = dock
+                dock.setObjectName(dock.windowTitle())
                 dock.setWidget(panel)
                 window.addDockWidget(area, dock)
                 if len(docks) > 1:
@@ -163,8 +164,10 @@ class Docks:
             canvas.restyle()
 
     def _pick_design(self, index: int, is_truth: bool) -> None:
-        compare = self._window.session.compare
-        if is_truth or compare == "truth":
+        session = self._window.session
+        compare = session.compare
+        # Leaving the baseline for a variant is asking how they differ.
+        if is_truth or compare == "truth" or not session.selected:
             compare = "truth" if is_truth else "baseline"
         self._window.change(selected=index, compare=compare)
 

@@ -51,7 +51,7 @@ class Memo:
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._used:
             self._used[key] = self._idle.pop(key) if key in self._idle else compute()
-        return self._used[key]  # type: ignore[no-any-return]
+        return self._used[key]
 
     def touch(self, key: Hashable) -> None:
         if key in self._idle:

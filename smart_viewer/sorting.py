@@ -72,6 +72,6 @@ def _are_designs(paths: tuple[Path, ...]) -> bool:
 
 def _touch(bounds: list[np.ndarray]) -> bool:
     """Whether they meet but hardly overlap, as a body's two halves do."""
-    lows, highs = np.moveaxis(bounds, 1, 0)
+    lows, highs = np.moveaxis(np.array(bounds), 1, 0)
     shared = (highs.min(axis=0) - lows.max(axis=0)) / (highs - lows).max(axis=0)
     return bool(-0.05 < shared.min() < 0.3)

@@ -15,7 +15,8 @@ class Watcher(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._designs: tuple[Design, ...] = ()
-        self._seen = self._reported = self._designs
+        self._seen: tuple[Design, ...] = ()
+        self._reported: tuple[Design, ...] = ()
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
         self._timer.timeout.connect(self._look)
         self._timer.start()

@@ -205,22 +205,21 @@ class MainWindow(QMainWindow):
         if found.incoming is not self.session.incoming:
             return
         designs, files = found.designs, found.incoming.paths
-        self.go_to(self.session.opened(designs))
-        self._show_study()
+        self._open_designs(designs)
         if found.dataset:
             self.browse_cases(found.dataset)
         if len(files) > 1 and not any(design.truth for design in designs):
-            whole = len(designs) == 1
-            other = tuple(Design((file,)) for file in files) if whole else (Design(files),)
-            taken, offer = (
-                ("the parts of one body", "They are separate designs")
-                if whole
-                else ("separate designs", "They are one body")
-            )
-            self.note_banner.say(
-                f"The {len(files)} files are taken as {taken}.",
-                {offer: lambda: (self.go_to(self.session.opened(other)), self._show_study())},
-            )
+            readings = {
+                "one body": (Design(files),),
+                "separate designs": tuple(Design((f,)) for f in files),
+            }
+            taken, other = sorted(readings, key=lambda name: readings[name] != designs)
+            offer = {f"Open as {other}": lambda: self._open_designs(readings[other])}
+            self.note_banner.say(f"The {len(files)} files are taken as {taken}.", offer)
+
+    def _open_designs(self, designs: tuple[Design, ...]) -> None:
+        self.go_to(self.session.opened(designs))
+        self._show_study()
 
     def _show_study(self) -> None:
         if len(self.session.designs) > 1:
@@ -315,8 +314,9 @@ class MainWindow(QMainWindow):
         return [self.worker.thread_, *(t for job in self.findChildren(Job) for t in job.threads)]
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        for task in (self.worker, *self.findChildren(Job)):
-            task.cancel()
+        self.worker.cancel()
+        for job in self.findChildren(Job):
+            job.cancel()
         if self._remembers:
             self.preferences.save_layout(self)
             if self.session.designs:

@@ -34,3 +34,10 @@ def prepared(mesh):
 def wing():
     foil = trimesh.creation.icosphere(3)
     return Mesh(foil.vertices * [0.5, 2.5, 0.06], np.array(foil.faces))
+
+
+TINY = {
+    **{"dim": 48, "heads": 2, "blocks": 2, "latent_points": 32, "sampled_points": 32},
+    **{"batch_size": 2, "surface_queries": 128, "volume_queries": 128, "resamplings": 1},
+}
+TINY_FLAGS = [word for name, value in TINY.items() for word in ("--set", f"{name}={value}")]

@@ -18,6 +18,7 @@ from smart_core.settings import parse_assignments, read_table
 
 if TYPE_CHECKING:
     from smart_core.training.options import Options
+    from smart_core.training.processes import Processes
     from smart_core.training.run import RunFolder
     from smart_core.training.trainer import Status
 
@@ -57,7 +58,12 @@ def main(
     from smart_core.training import processes
     from smart_core.training.run import RunFolder
 
-    flags = {"data": data and str(data), "preset": preset, "seed": seed, "from": base}
+    flags: dict[str, Any] = {
+        "data": data and str(data),
+        "preset": preset,
+        "seed": seed,
+        "from": base,
+    }
     flags |= {"minutes": minutes, "epochs": epochs, "steps": steps}
     table = {name: value for name, value in flags.items() if value is not None}
     table |= parse_assignments(changes or ())
@@ -133,7 +139,7 @@ def _convert(options: "Options", run: "RunFolder") -> None:
     convert_showing_progress(dataset, CaseStore(run.converted), CONVERTED_POINTS)
 
 
-def _train(run: "RunFolder", options: "Options", team: Any) -> None:
+def _train(run: "RunFolder", options: "Options", team: "Processes") -> None:
     from smart_core.analysis.metrics import describe_errors
     from smart_core.model.hardware import best_device
     from smart_core.model.trained import TrainedModel

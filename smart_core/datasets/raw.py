@@ -108,6 +108,7 @@ def _surface(dataset: Any, description: Description) -> tuple[RawSurface, Descri
     triangles = outline.extract_surface(algorithm=None).triangulate()
     if not triangles.n_faces:
         raise SmartError("it has no faces")
+    triangles = triangles.remove_unused_points()
     faces = np.array(triangles.regular_faces)
     owners = triangles["owner"][-len(faces) :, None] if on_cells else triangles["corner"][faces]
     surface = RawSurface(

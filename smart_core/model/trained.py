@@ -73,9 +73,13 @@ class TrainedModel:
             },
         }
 
+    @property
+    def seen_cases(self) -> list[str]:
+        """Trained on in its own run, or in that of a model that it was adapted from."""
+        return self.training["cases"]["train"] + self.training.get("earlier_cases", [])
+
     def has_trained_on(self, name: str) -> bool:
-        """In its own run, or in that of a model that it was adapted from."""
-        return name in self.training["cases"]["train"] + self.training.get("earlier_cases", [])
+        return name in self.seen_cases
 
     def save(self, path: Path) -> None:
         tensors = {f"network.{name}": value for name, value in self.network.state_dict().items()}

@@ -33,9 +33,9 @@ def cumulative_drag(entries: Sequence[Entry], area: float) -> list[Chart]:
     for entry in entries:
         geometry, surface = entry.flow.geometry, entry.flow.surface
         sample, length = geometry.sample, geometry.placement.length
-        drag = (
-            surface[:, 1] * sample.wetted_area / len(sample) - surface[:, 0] * geometry.drag_areas
-        )
+        # Gauge pressure, as is usual; the offset adds up to nothing over the whole body.
+        offset = surface[:, 0].mean() * (geometry.drag_areas - geometry.drag_areas.mean())
+        drag = entry.flow.point_forces[:, 0] * sample.frontal_area - offset
         bins = np.searchsorted(stations, sample.points[:, 0] * length).clip(max=STATIONS - 1)
         curves.append(np.bincount(bins, drag, STATIONS).cumsum() * length**2 / area)
     totals = [_series(entry, stations, c) for entry, c in zip(entries, curves, strict=True)]

@@ -86,9 +86,7 @@ class Batches:
         noise = random.normal(0, self._jitter, (size, len(self._jitter)))[mine]
         cases = self.cases_at(step)[mine]
         scaled = noise + [self._parameters[c][m] for c, m in zip(cases, mirrors, strict=True)]
-        drawn = [
-            self._example(*pair).draw(s) for *pair, s in zip(cases, turns, starts, strict=True)
-        ]
+        drawn = [self._example(c, t).draw(s) for c, t, s in zip(cases, turns, starts, strict=True)]
         geometry, surface, volume = map(torch.stack, zip(*drawn, strict=True))
 
         device, inputs = geometry.device, geometry.shape[-1]

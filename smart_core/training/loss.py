@@ -10,6 +10,8 @@ from smart_core.model.trained import TrainedModel
 from smart_core.training.batches import Batch
 from smart_core.training.recipes import Recipe
 
+LEAST_SIZE = 0.1  # standard deviations
+
 
 class Loss(nn.Module):
     def __init__(self, model: TrainedModel, recipe: Recipe) -> None:
@@ -39,4 +41,6 @@ class Loss(nn.Module):
 
 
 def _relative(errors: Tensor, truth: Tensor) -> Tensor:
-    return errors.norm(dim=1) / truth.norm(dim=1).clamp(min=1e-5**0.5)
+    # A channel that is zero throughout a case must not drown the others.
+    floor = LEAST_SIZE * max(truth.shape[1], 1) ** 0.5
+    return errors.norm(dim=1) / truth.norm(dim=1).clamp(min=floor)

@@ -1,4 +1,4 @@
-"""Replaying GPU work as one CUDA graph. Launching a small model's kernels takes longer than they do."""
+"""GPU work as one CUDA graph: launching a small model's kernels takes longer than they do."""
 
 from collections.abc import Callable
 

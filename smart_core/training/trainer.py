@@ -12,7 +12,7 @@ from smart_core.errors import SmartError
 from smart_core.model.hardware import best_device
 from smart_core.model.trained import TrainedModel
 from smart_core.training.batches import Batches
-from smart_core.training.evaluation import POINTS, fit_margins, score, summarise
+from smart_core.training.evaluation import POINTS, Score, fit_margins, score, summarise
 from smart_core.training.fitting import fit_model
 from smart_core.training.optimiser import Optimiser
 from smart_core.training.options import Options
@@ -24,6 +24,8 @@ VALIDATIONS = 8
 MOST_VALIDATION_CASES = 64  # while training; the final errors use them all
 # When the clock sets the budget, validation waits until it would take under this share of it.
 VALIDATION_SHARE = 0.1
+# In choosing the model. The drag errors of a few cases can be small by chance.
+DRAG_SAY = 0.2
 LOG_ROWS = 400
 # Reading a loss makes the host wait for a GPU, so the steps between checks are run blind.
 BLIND_STEPS = {"cuda": 20}
@@ -99,7 +101,7 @@ class Trainer:
         return self.progress.seconds / self._options.seconds
 
     def _take_steps(self) -> list[float]:
-        progress, losses = self.progress, []
+        progress, losses = self.progress, list[Tensor]()
         first, blind = progress.step, BLIND_STEPS.get(self.model.network.box.device.type, 1)
         while len(losses) < blind and self._done < 1:
             losses.append(self._optimiser.step(self._batches.draw(progress.step), self._done))
@@ -129,7 +131,7 @@ class Trainer:
             return None
         cases = self._splits["validation"][:MOST_VALIDATION_CASES]
         errors = summarise([score(self.model, case.leading(POINTS)) for case in cases], {})
-        error = errors["cp"] + errors.get("velocity", 0) + errors["cd"]
+        error = errors["cp"] + min(errors.get("velocity", 0), 1) + DRAG_SAY * errors["cd"]
         if error < (progress.best_error or torch.inf):
             progress.best_error, progress.best_step = error, progress.step
             self._best = {k: v.clone() for k, v in self.model.network.state_dict().items()}
@@ -157,7 +159,7 @@ class Trainer:
         model, splits = self.model, self._splits
         if self._best:
             model.network.load_state_dict(self._best)
-        held_out = {
+        held_out: dict[str, list[Score]] = {
             name: [score(model, case.leading(POINTS)) for case in splits[name]]
             for name in ("validation", "test")
             if name in splits
@@ -167,16 +169,15 @@ class Trainer:
             held_out["test, standard resolution"] = fine
         model.margins = fit_margins(held_out["validation"]) if "validation" in held_out else {}
         model.errors = {name: summarise(each, model.margins) for name, each in held_out.items()}
-        earlier = self._base.training if self._base else {"solvers": [], "cases": {"train": []}}
+        earlier = self._base.training if self._base else {}
+        solvers = {*earlier.get("solvers", ()), *(c.source["solver"] for c in splits["train"])}
         model.training = {
             "recipe": {k: v for k, v in asdict(self._recipe).items() if k != "model"},
             "steps": self.progress.step,
             "chosen_step": self.progress.best_step or self.progress.step,
             "seed": self._options.seed,
-            "solvers": sorted(
-                {*earlier["solvers"], *(c.source["solver"] for c in splits["train"])}
-            ),
+            "solvers": sorted(solvers),
             "cases": {name: [case.name for case in cases] for name, cases in splits.items()},
-            "earlier_cases": earlier["cases"]["train"] + earlier.get("earlier_cases", []),
+            "earlier_cases": self._base.seen_cases if self._base else [],
         }
         model.save(self._run.model)

@@ -32,7 +32,7 @@ def find_openfoam() -> Path:
 def run_program(
     case: Path, program: str, *arguments: str, cancel: Event | None = None
 ) -> Generator[str, None, None]:
-    """Yield a program's output line by line. Closing the generator, or `cancel`, ends the program."""
+    """Yield a program's lines. Closing the generator, or `cancel`, ends the program."""
     programs = find_openfoam()
     # An environment that is on PATH but not activated has no WM_PROJECT_DIR.
     environment = {"WM_PROJECT_DIR": str(programs.parent), **os.environ, "PWD": str(case)}

@@ -1,6 +1,6 @@
 """A message above the view, with things to do about it. It never blocks the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
@@ -22,13 +22,13 @@ class Banner(QFrame):
         self.hide()
 
     def say(
-        self, message: str, actions: dict[str, Respond] | None = None, stays: bool = False
+        self, message: str, actions: Mapping[str, Respond] | None = None, stays: bool = False
     ) -> None:
         """One that stays cannot be dismissed."""
         for old in self.buttons.values():
             old.hide()
             old.deleteLater()
-        offered = (actions or {}) | ({} if stays else {"Dismiss": lambda: None})
+        offered = dict(actions or {}) | ({} if stays else {"Dismiss": lambda: None})
         self.buttons = {
             text: button(text, partial(self._act, act, stays)) for text, act in offered.items()
         }

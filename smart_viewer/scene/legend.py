@@ -42,7 +42,9 @@ class ColourBar(QWidget):
             painter.fillRect(bar, gradient)
             painter.drawText(QRectF(0, 4, self.width(), line), centred, self.scale.title)
             painter.setPen(muted)
-            for tick in MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high).round(12):
+            for tick in np.round(
+                MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high), 12
+            ):
                 if low <= tick <= high:
                     x = bar.left() + bar.width() * (tick - low) / (high - low)
                     painter.fillRect(QRectF(x - 0.5, bar.bottom(), 1, 3), muted)

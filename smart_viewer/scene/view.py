@@ -100,8 +100,9 @@ class SceneView(QWidget):
         self.plotter.update()
 
     def restyle(self) -> None:
-        for part in (*self.viewports, self.handles):
-            part.restyle()
+        for viewport in self.viewports:
+            viewport.restyle()
+        self.handles.restyle()
         self._render()
 
     def show_box(self, box: Box | None) -> None:

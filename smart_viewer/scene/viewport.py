@@ -61,6 +61,7 @@ class Viewport:
         self._arrow = _Layer(renderer, ambient=0.6)
         self._wind_label, self._wind = vtkBillboardTextActor3D(), ("", 0.0)
         self._wind_label.GetTextProperty().SetFontSize(round(14 * pixel_ratio))
+        self._wind_label.GetTextProperty().BoldOn()
         renderer.AddActor(self._wind_label)
         (length, width), (along, across) = GROUND_SIZE, GROUND_SQUARES
         self._plane = pv.Plane(
@@ -91,11 +92,14 @@ class Viewport:
         surface, air = (
             picture.scale(each, is_difference) for each in (picture.surface, picture.air)
         )
-        self.body.show(pane and pane.body, surface)
-        self._light_body.show(pane and pane.light_body, surface)
-        self.streamlines.show(pane and pane.streamlines, air)
-        self.slice.show(pane and pane.slice, air)
-        self.bubble.show(pane and pane.bubble)
+        for layer, name, scale in (
+            (self.body, "body", surface),
+            (self._light_body, "light_body", surface),
+            (self.streamlines, "streamlines", air),
+            (self.slice, "slice", air),
+            (self.bubble, "bubble", None),
+        ):
+            layer.show(getattr(pane, name, None), scale)
         line = picture.probe_line
         self._probe_line.show(None if line is None else pv.Line(line[0], line[-1]))
         has_ground = not picture.geometry.placement.free_air

@@ -9,6 +9,7 @@ from unittest.mock import patch
 import numpy as np
 
 from smart_core.analysis.metrics import relative_l2
+from smart_core.conditions import Conditions
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement
 from smart_core.tunnel import meshing
@@ -23,9 +24,13 @@ def main(resolution, *numbers):
     for number in numbers:
         mesh = vehicle(int(number)).mesh
         geometry = Geometry.prepare(number, mesh, Placement.fit(mesh.bounds, "m", "+x", "+z", None))
-        first = solve(geometry, 0, REYNOLDS, resolution)
+        first = solve(
+            geometry, Conditions.at_reynolds(REYNOLDS, geometry.placement.length), resolution
+        )
         with patch.object(meshing, "DOMAIN", shifted):
-            second = solve(geometry, 0, REYNOLDS, resolution)
+            second = solve(
+                geometry, Conditions.at_reynolds(REYNOLDS, geometry.placement.length), resolution
+            )
         print(
             f"vehicle {number}: Cd {first.forces.cd:.3f} and {second.forces.cd:.3f}, "
             f"Cl {first.forces.cl:.3f} and {second.forces.cl:.3f}, "

@@ -7,7 +7,7 @@ from smart_core import SmartError, assets
 from smart_core.analysis.metrics import relative_l2
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import Mesh
-from smart_core.truth import stored_flow
+from smart_core.truth import solved_flow
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests.helpers import SALOON, as_trimesh, save, wing
 
@@ -24,7 +24,7 @@ def test_an_ahmed_body_has_a_stagnation_point_a_recirculation_and_its_drag(surro
 
 @pytest.mark.parametrize("index", assets.SHOWCASES)
 def test_predictions_resemble_held_out_cfd(surrogate, corpus, index):
-    truth = stored_flow(corpus.read(assets.case_name(index)))
+    truth = solved_flow(corpus.read(assets.case_name(index)))
     flow = surrogate.flow(truth.geometry, truth.conditions)
     assert relative_l2(flow.surface[:, 0], truth.surface[:, 0]) < 0.4
     assert flow.cd == pytest.approx(truth.cd, rel=0.15)
@@ -41,7 +41,7 @@ def test_the_same_input_gives_the_same_answer(surrogate, saloon_flow):
 def test_side_force_follows_the_yaw(surrogate):
     right, left = (surrogate.predict(SALOON, yaw=yaw) for yaw in (10, -10))
     assert right.forces.cs > 0.1
-    assert left.forces.cs == pytest.approx(-right.forces.cs, rel=0.15)
+    assert left.forces.cs == pytest.approx(-right.forces.cs, rel=0.05)
     assert right.velocity([[-99, 0, 1]])[0] == pytest.approx([29.54, 5.21, 0], abs=0.01)
 
 

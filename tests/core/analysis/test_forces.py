@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from smart_core import assets
 from smart_core.analysis.forces import integrate_forces
-from smart_core.truth import stored_flow
+from smart_core.truth import solved_flow
 from tests.helpers import brick, prepared
 
 SAMPLE = prepared(brick()).sample
@@ -37,5 +37,5 @@ def test_friction_adds_drag():
 
 @pytest.mark.parametrize("index", assets.SHOWCASES)
 def test_a_flows_sample_integrates_to_the_solvers_own_drag(corpus, index):
-    truth = stored_flow(corpus.read(assets.case_name(index)))
+    truth = solved_flow(corpus.read(assets.case_name(index)))
     assert replace(truth, solved_forces=None).cd == pytest.approx(truth.cd, rel=0.04)

@@ -1,30 +1,15 @@
 import json
-import shutil
-import sys
 
-import numpy as np
 import pytest
 import pyvista as pv
 
-from smart_core import Surrogate
-from smart_core.cli import cfd, common, predict, train
+from smart_core.cli import cfd, predict
 from smart_core.data.store import CaseStore
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.polydata import to_polydata
 from smart_core.geometry.shapes import Mesh
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests.helpers import SALOON, save
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run(module, *arguments):
-        monkeypatch.setattr(sys, "argv", ["smart", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            common.run(module.app)
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_predict_prints_the_apis_numbers_and_nothing_else(command, surrogate):
@@ -83,23 +68,6 @@ def test_bad_options_get_one_line(command, arguments, cause):
     status, out, err = command(predict, SALOON, *arguments)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert cause in err
-
-
-def test_train_writes_one_model_that_predicts_and_never_overwrites_it(command, corpus, tmp_path):
-    for name in corpus.names()[2:6]:
-        shutil.copy(corpus.path(name), tmp_path)
-    arguments = (train, tmp_path, "--out", tmp_path / "run", "--minutes", 0.02)
-    status, out, _ = command(*arguments)
-    assert status == 0
-    assert "Held-out error, test" in out
-    [model] = (tmp_path / "run").iterdir()
-    assert np.isfinite(Surrogate.load(model).predict(SALOON, force=True).cd)
-    assert "never overwritten" in command(*arguments)[2]
-
-
-def test_train_refuses_a_folder_without_cases(command, tmp_path):
-    assert "not a case store" in command(train, tmp_path, "--out", tmp_path / "run")[2]
-    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.openfoam

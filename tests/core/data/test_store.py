@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from smart_core import SmartError
 from smart_core.analysis.forces import integrate_forces
-from smart_core.data import store
+from smart_core.data import case_file
 from smart_core.data.store import CaseStore
 from smart_core.tunnel.campaign import plan
 from tests.helpers import brick
@@ -20,11 +20,20 @@ def test_values_come_back_within_half_a_step(few_cases, tmp_path_factory, seed, 
     volume = np.random.default_rng(seed).normal(0, scale, few_cases[0].volume.shape)
     case = replace(few_cases[0], volume=volume, mesh=brick())
     cases = CaseStore(tmp_path_factory.mktemp("store"))
-    cases.add(case)
+    cases.add(case, compact=True)
     back = cases.read(case.name)
-    assert np.abs(back.volume - volume).max() <= store.VOLUME_STEPS[0] / 2 + 1e-6 * scale
+    assert np.abs(back.volume - volume).max() <= case_file.STEPS["volume"] / 2 + 1e-6 * scale
     assert (back.mesh.faces == case.mesh.faces).all()
     assert (back.forces, back.source, back.split) == (case.forces, case.source, case.split)
+
+
+@given(start=st.integers(0, 3071), length=st.integers(1, 5000))
+def test_any_run_of_points_reads_as_that_part_of_the_whole(corpus, few_cases, start, length):
+    whole, run = few_cases[0], case_file.Run(start, length)
+    part = case_file.CaseFile(corpus.path(whole.name)).read(run, run)
+    assert (part.volume == np.roll(whole.volume, -start, axis=0)[:length]).all()
+    assert (part.wall.points == np.roll(whole.wall.points, -start, axis=0)[:length]).all()
+    assert (part.surface == np.roll(whole.surface, -start, axis=0)[:length]).all()
 
 
 def test_a_stored_case_is_never_replaced(few_cases, tmp_path):
@@ -48,7 +57,7 @@ def test_damaged_foreign_and_newer_files_are_named(few_cases, tmp_path):
     cases.path("cut").write_bytes(cases.path("newer").read_bytes()[:5000])
     h5py.File(cases.path("foreign"), "w").close()
     with h5py.File(cases.path("newer"), "r+") as file:
-        file.attrs["version"] = store.VERSION + 1
+        file.attrs["version"] = case_file.VERSION + 1
     for name, cause in (("cut", "not a readable"), ("foreign", "not a SMART"), ("newer", "newer")):
         with pytest.raises(SmartError, match=f"{name}.h5: .*{cause}"):
             cases.read(name)

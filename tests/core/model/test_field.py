@@ -5,13 +5,12 @@ import trimesh
 
 from smart_core.analysis.metrics import relative_l2
 from smart_core.conditions import free_stream
+from smart_core.data.case import CHANNEL_MIRROR
 from smart_core.geometry.shapes import MIRROR, Mesh
 from smart_core.model.features import INPUT_MIRROR, Surroundings
 from smart_core.model.field import PredictedField
 from smart_core.model.potential import PotentialFlow
 from tests.helpers import prepared
-
-CPU = torch.device("cpu")
 
 
 @pytest.fixture
@@ -21,7 +20,7 @@ def case(few_cases):
 
 def test_mirroring_the_body_and_the_wind_mirrors_the_features(case):
     def inputs(sample, air, yaw):
-        surroundings = Surroundings(sample, yaw, CPU)
+        surroundings = Surroundings(sample, torch.tensor(free_stream({"yaw": yaw})[1:]))
         on_wall = map(torch.tensor, (sample.points[:300], sample.normals[:300]))
         return torch.cat([surroundings.inputs(*on_wall), surroundings.inputs(torch.tensor(air))])
 
@@ -32,15 +31,30 @@ def test_mirroring_the_body_and_the_wind_mirrors_the_features(case):
     )
 
 
+@pytest.mark.parametrize("count", [40, 900])
+def test_mirroring_the_body_and_the_wind_mirrors_the_flow_exactly(surrogate, case, count):
+    def answers(sample, air, yaw):
+        field = PredictedField(
+            surrogate.model, sample, case.parameters | {"yaw": yaw}, torch.float32
+        )
+        return np.hstack(
+            [field.surface(sample.points[:count], sample.normals[:count]), field.volume(air)]
+        )
+
+    air = case.volume_points[:count]
+    mirrored = answers(case.sample.mirrored(), air * MIRROR, -7)
+    assert mirrored * CHANNEL_MIRROR == pytest.approx(answers(case.sample, air, 7), abs=2e-4)
+
+
 def test_potential_flow_about_a_sphere_is_the_textbooks():
     sphere = trimesh.creation.icosphere(4, radius=0.5)
     sample = prepared(Mesh(sphere.vertices + np.array([0.5, 0, 0.6]), sphere.faces)).sample
-    # Shrunk to a car's size, and lifted clear of the ground.
+    # Shrunk to a car's size.
     points, normals = (
-        torch.tensor(0.4 * sample.points + np.float32([0, 0, 2])),
+        torch.tensor(0.4 * sample.points),
         torch.tensor(sample.normals),
     )
-    flow = PotentialFlow(points, normals, torch.tensor([1.0, 0, 0]))
+    flow = PotentialFlow(points, normals, torch.tensor([1.0, 0, 0]), ground=False)
     speeds = flow.velocities(points + 0.04 * normals)[:, 0].norm(dim=1)
     cosine, cube = normals[:, 0], (0.2 / 0.24) ** 3
     exact = ((cosine * (1 - cube)) ** 2 + (1 - cosine**2) * (1 + cube / 2) ** 2).sqrt()
@@ -63,13 +77,13 @@ def test_reduced_precision_stays_close_to_float32(surrogate, case):
         )
         for precision in (torch.bfloat16, torch.float32)
     )
-    assert 0 < relative_l2(fast[:, 0], plain[:, 0]) < 0.01
+    assert 0 < relative_l2(fast[:, 0], plain[:, 0]) < 0.005
 
 
 def test_far_away_there_is_only_the_free_stream(surrogate, case):
     field = PredictedField(surrogate.model, case.sample, case.parameters)
     far = np.array([[-30, 0, 0.2], [90, 0, 0.2], [0.5, 7, 0.1], [0.5, 0, 1e4]])
-    assert (field.volume(far) == free_stream(case.parameters["yaw"])).all()
+    assert (field.volume(far) == free_stream(case.parameters)).all()
     assert field.volume(np.array([[-1.2, 0.6, 0.8]])) == pytest.approx(
         field.volume(far[:1]), abs=0.04
     )

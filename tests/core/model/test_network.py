@@ -60,8 +60,14 @@ def test_the_scaffold_each_blocks_sample_and_the_parameters_all_matter():
     assert not torch.equal(network(geometry, parameters + 1, queries), answer)
 
 
-def test_every_weight_is_trained():
-    network, *inputs = random_problem(0)
+@pytest.mark.parametrize(
+    "without", [None, "modulated_encoding", "scaffold", "geometry_attention", "cross_layer"]
+)
+def test_every_weight_is_trained_in_every_ablation(without):
+    network, *inputs = random_problem(
+        0, config=replace(SMALL, **{without: False} if without else {})
+    )
+    assert torch.equal(network(*inputs), random_problem(0)[0](*inputs)) == (without is None)
     network(*inputs).square().sum().backward()
     assert [name for name, weights in network.named_parameters() if not weights.grad.any()] == []
 

@@ -4,19 +4,41 @@ import numpy as np
 import pytest
 import torch
 
-from smart_core import SmartError
-from smart_core.training.evaluation import evaluate
-from smart_core.training.recipes import PRESETS
-from smart_core.training.trainer import Budget, split_cases, train
+from smart_core import SmartError, assets
+from smart_core.data.case import Wall
+from smart_core.data.case_file import CaseFile
+from smart_core.data.store import CaseStore
+from smart_core.model.field import PredictedField
+from smart_core.model.trained import TrainedModel
+from smart_core.training import examples, muon
+from smart_core.training.batches import Batches
+from smart_core.training.options import Options
+from smart_core.training.processes import Processes
+from smart_core.training.run import RunFolder
+from smart_core.training.splits import split_cases
+from smart_core.training.trainer import Trainer
+from tests.helpers import TINY
 
-FAST = PRESETS["fast"]
-TINY = replace(
-    FAST,
-    model=replace(FAST.model, dim=48, heads=2, blocks=2, latent_points=32, sampled_points=32),
-    batch_size=2,
-    surface_queries=128,
-    volume_queries=128,
-)
+
+@pytest.fixture
+def stored(tmp_path_factory):
+    def stored(cases):
+        store = CaseStore(tmp_path_factory.mktemp("store"))
+        for case in cases:
+            store.add(case)
+        return store.files()
+
+    return stored
+
+
+@pytest.fixture
+def train(stored, tmp_path_factory):
+    def train(cases, steps, preset="fast", base=None, **changes):
+        options = Options(preset=preset, steps=steps, changes=({} if base else TINY) | changes)
+        run = RunFolder(tmp_path_factory.mktemp("run"))
+        return Trainer(split_cases(stored(cases)), options, run, base).train()
+
+    return train
 
 
 @pytest.fixture(scope="module")
@@ -24,39 +46,113 @@ def cases(few_cases):
     return [case.thinned(2048, 1024, 1024) for case in few_cases]
 
 
-def test_training_lowers_the_held_out_error(cases):
-    barely, briefly = (train(cases, TINY, Budget(steps=steps)) for steps in (1, 80))
+def test_training_lowers_the_held_out_error(train, cases):
+    barely, briefly = (train(cases, steps) for steps in (1, 80))
     assert briefly.errors["test"]["cp"] < 0.75 * barely.errors["test"]["cp"]
-    assert briefly.errors["test"] == evaluate(briefly, split_cases(cases)["test"])
+    assert briefly.margins["cd"] < barely.margins["cd"]
 
 
-def test_held_out_cases_play_no_part_in_the_weights(cases):
-    spoilt = [c if c.split == "train" else replace(c, surface=c.surface + 9) for c in cases]
-    first, second = (train(each, TINY, Budget(steps=4)) for each in (cases, spoilt))
+def test_test_cases_play_no_part_in_the_model(train, cases):
+    spoilt = [replace(c, surface=c.surface + 9) if c.split == "test" else c for c in cases]
+    first, second = (train(each, 4) for each in (cases, spoilt))
     torch.testing.assert_close(first.network.state_dict(), second.network.state_dict())
-    assert first.normalisation == second.normalisation
+    assert (first.normalisation, first.margins) == (second.normalisation, second.margins)
+    assert first.errors["test"] != second.errors["test"]
 
 
-def test_a_paper_recipe_trains_on_positions_alone(cases):
-    paper = PRESETS["paper-wing"]
-    small = replace(paper.model, dim=48, blocks=2, latent_points=32, sampled_points=32)
-    recipe = replace(paper, model=small, surface_queries=64, volume_queries=64)
-    model = train(cases, recipe, Budget(steps=3))
-    assert model.network.features is None
+def test_a_paper_recipe_learns_pressure_and_velocity_from_positions(train, cases):
+    model = train(cases, 3, "paper-wing")
+    assert (model.network.features, model.scope.fields) == (None, ("pressure", "velocity"))
+    assert (model.network.config.channels, model.scope.mirrored) == (4, False)
+    assert model.network.config.box == model.scope.extent
     assert np.isfinite(model.errors["validation"]["velocity"])
 
 
-def test_a_store_that_holds_nothing_out_still_gets_validated(cases):
-    splits = split_cases([replace(case, split="train") for case in cases])
-    assert {name: len(members) for name, members in splits.items()} == {"train": 5, "validation": 1}
+def test_a_surface_only_set_gives_a_model_without_air(train, cases):
+    bare = [replace(case.thinned(1024, 512, 0), fields=("pressure",)) for case in cases]
+    model = train(bare, 3)
+    assert (model.scope.fields, model.network.config.channels) == (("pressure",), 1)
+    field = PredictedField(model, cases[0].sample, cases[0].parameters)
+    surface = field.surface(cases[0].wall.points, cases[0].wall.normals)
+    assert (surface[:, 0].any(), surface[:, 1:].any()) == (True, False)
+    with pytest.raises(SmartError, match="only one of it and"):
+        train([cases[1], cases[2], bare[3], cases[4]], 1)
 
 
-def test_a_loss_that_is_not_finite_stops_the_run(cases):
-    with pytest.raises(SmartError, match="not finite"):
-        train([replace(cases[1], surface=cases[1].surface * np.nan)], TINY, Budget(steps=2))
+def test_fine_tuning_starts_from_the_model_and_remembers_what_that_saw(train, cases):
+    bundled = TrainedModel.load(assets.MODEL)
+    adapted, fresh = train(cases, 3, base=TrainedModel.load(assets.MODEL)), train(cases, 3)
+    assert adapted.normalisation == bundled.normalisation
+    assert adapted.errors["test"]["cp"] < 0.7 * fresh.errors["test"]["cp"]
+    assert not torch.equal(adapted.network.head[0].weight, bundled.network.head[0].weight)
+    assert adapted.has_trained_on("case-0103")
 
 
-@pytest.mark.parametrize("budget", [{"minutes": 0}, {"minutes": np.nan}, {"steps": 0}])
-def test_a_budget_must_be_positive(budget):
-    with pytest.raises(SmartError):
-        Budget(**budget)
+@pytest.mark.parametrize(("count", "sizes"), [(1, [1]), (2, [1, 1]), (5, [4, 1]), (6, [4, 1, 1])])
+def test_a_store_that_holds_nothing_out_is_split_by_shape(stored, cases, count, sizes):
+    files = stored(replace(case, split="train") for case in cases[:count])
+    splits = split_cases(files)
+    assert [len(members) for members in splits.values()] == sizes
+    assert {name: set(members) for name, members in split_cases(files[::-1]).items()} == {
+        name: set(members) for name, members in splits.items()
+    }
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_good_state(
+    stored, cases, tmp_path
+):
+    options = Options(steps=20, checkpoint_seconds=0, changes=TINY)
+    trainer = Trainer(split_cases(stored(cases)), options, RunFolder(tmp_path))
+
+    def spoil(status):
+        if trainer.progress.step == 3:
+            trainer.model.network.head[0].weight.data.fill_(3e38)
+
+    with pytest.raises(
+        SmartError, match="not finite at step 4: the network overflowed.*checkpoint"
+    ):
+        trainer.train(spoil)
+    assert RunFolder(tmp_path).load()[0].step == 3
+    assert not RunFolder(tmp_path).model.exists()
+
+
+def test_a_draw_from_a_large_case_reads_no_more_than_it_needs(
+    stored, cases, surrogate, monkeypatch
+):
+    random, count = np.random.default_rng(0), 5 * examples.KEPT_POINTS
+    points = random.random((count, 3), np.float32)
+    values = np.column_stack([points[:, 0], points])
+    wall = Wall(points, np.full((count, 3), 1e-5, np.float32))
+    large = replace(cases[1], solver_wall=wall, surface=values, volume_points=points, volume=values)
+    files, read, sizes = stored([large]), CaseFile.read, []
+
+    def spy(*arguments, **options):
+        sizes.append(len((case := read(*arguments, **options)).volume) + len(case.surface))
+        return case
+
+    monkeypatch.setattr(CaseFile, "read", spy)
+    recipe = Options(changes={"stretch": 0, "batch_size": 1}).recipe(surrogate.model)
+    batches = Batches(files, surrogate.model, recipe, 0, Processes())
+    first, second = batches.draw(0), batches.draw(1)
+    assert max(sizes) == recipe.surface_queries + recipe.volume_queries
+    assert not torch.equal(first.queries, second.queries)
+    scaling = surrogate.model.normalisation
+    cp = first.surface_targets[0, :, 0] * scaling.std[0] + scaling.mean[0]
+    torch.testing.assert_close(cp, first.queries[0, : len(cp), 0])
+
+
+def test_our_muon_is_torchs(monkeypatch):
+    monkeypatch.setattr(muon, "fast_precision", lambda device: torch.bfloat16)
+    torch.manual_seed(0)
+    start = [torch.randn(shape) for shape in ((48, 32), (48, 32), (32, 64))]
+    ours, theirs = ([weights.clone().requires_grad_() for weights in start] for _ in range(2))
+    optimisers = (
+        muon.Muon(ours, torch.tensor(0.01), 0.1),
+        torch.optim.Muon(theirs, 0.01, 0.1, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        for mine, other in zip(ours, theirs, strict=True):
+            mine.grad = other.grad = torch.randn_like(mine)
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs, atol=5e-4, rtol=0)

@@ -4,6 +4,7 @@ from threading import Event
 import numpy as np
 import pytest
 
+from smart_core.conditions import Conditions
 from smart_core.errors import CancelledError
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
@@ -11,6 +12,8 @@ from smart_core.tunnel.openfoam import TunnelError
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests.helpers import prepared
+
+WIND = Conditions(speed=40)
 
 
 @pytest.fixture
@@ -47,13 +50,13 @@ def test_wild_forces_are_a_divergence(wild):
 def test_missing_openfoam_gives_the_install_line(ahmed, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(TunnelError, match="openfoam=2412"):
-        solve(ahmed, 0, 2.8e6)
+        solve(ahmed, WIND)
 
 
 @pytest.mark.openfoam
 def test_a_real_solution_of_the_ahmed_body(ahmed, scratch):
     reports = []
-    case = solve(ahmed, 0, 2.8e6, "coarse", reports.append)
+    case = solve(ahmed, WIND, "coarse", reports.append)
     assert case.forces.cd == pytest.approx(0.285, rel=0.1)
     assert case.forces.cd == pytest.approx(np.mean(reports[-1].forces.cd[-40:]), rel=0.01)
     assert case.source["settled"]
@@ -74,7 +77,7 @@ def test_cancelling_stops_the_solver_and_leaves_nothing(ahmed, scratch):
             cancel.set()
 
     with pytest.raises(CancelledError):
-        solve(ahmed, 0, 2.8e6, "coarse", cancel_at_once, cancel)
+        solve(ahmed, WIND, "coarse", cancel_at_once, cancel)
     assert max(iterations) == 1
     assert list(scratch.iterdir()) == []
 
@@ -83,7 +86,7 @@ def test_cancelling_stops_the_solver_and_leaves_nothing(ahmed, scratch):
 def test_a_failed_mesh_is_an_error(ahmed, monkeypatch):
     monkeypatch.setattr(meshing, "DOMAIN", meshing.DOMAIN + 50)
     with pytest.raises(TunnelError, match=r"snappyHexMesh failed: .+"):
-        solve(ahmed, 0, 2.8e6, "coarse")
+        solve(ahmed, WIND, "coarse")
 
 
 @pytest.mark.openfoam
@@ -92,4 +95,4 @@ def test_a_diverged_run_is_an_error(ahmed, monkeypatch):
         physics.SOLUTION, "relaxationFactors", {"fields": {"p": 5}, "equations": {"U": 0.9}}
     )
     with pytest.raises(TunnelError, match="diverged"):
-        solve(ahmed, 0, 2.8e6, "coarse")
+        solve(ahmed, WIND, "coarse")

@@ -1,0 +1,26 @@
+import pytest
+
+from smart_viewer.window import MainWindow
+from tests.helpers import SALOON
+from tests.viewer.driving import PATIENCE
+
+
+@pytest.fixture
+def window(qtbot):
+    window = MainWindow()
+    qtbot.addWidget(window)
+    with qtbot.waitExposed(window):
+        window.show()
+    return window
+
+
+@pytest.fixture
+def finishing(qtbot, window):
+    return lambda: qtbot.waitSignal(window.finished, timeout=PATIENCE)
+
+
+@pytest.fixture
+def opened(window, finishing):
+    with finishing():
+        window.open_files([SALOON])
+    return window
