@@ -1,31 +1,41 @@
-"""The model, or the tunnel, against results that this project did not make.
+"""The model card's table: a model against held-out cases and other people's results.
 
 python tests/benchmarks/validate.py SAMPLES [--model FILE | --tunnel RESOLUTION]
 
-docs/model.md lists what the SAMPLES folder holds.
+docs/model-card.md lists what the SAMPLES folder holds.
 """
 
 import argparse
 import csv
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyvista as pv
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.image import imsave
 from scipy.stats import spearmanr
 
-from smart_core import Surrogate
+from smart_core import Surrogate, assets
 from smart_core.analysis.interpolation import Interpolator
-from smart_core.analysis.metrics import relative_l2
+from smart_core.analysis.metrics import describe_errors, relative_l2
 from smart_core.conditions import Conditions
+from smart_core.data.store import CaseStore
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement, PlacementOptions
+from smart_core.study.differences import field_errors
+from smart_core.study.pictures import flow_figure
+from smart_core.study.table import SOLVER_NOISE
+from smart_core.training.evaluation import POINTS, score, summarise
 from smart_core.truth import solved_flow
+from smart_core.tunnel.campaign import plan
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
+from smart_core.vehicles.catalogue import vehicle
 
 AHMEDML_AREA = 0.112032
-# Air at this speed has the Reynolds number of AhmedML's 1 m/s and 3.75e-7 m²/s.
-AHMEDML_WIND = Conditions(speed=1 / 3.75e-7 / Conditions(speed=1).reynolds(1))
+AHMEDML_WIND = Conditions(speed=1, density=1, viscosity=3.75e-7)
 AS_SAVED = PlacementOptions()
 
 
@@ -76,8 +86,8 @@ def ahmedml_table(folder, flow_of):
         predicted[run] = ahmedml_cd(flow_of(geometry, AHMEDML_WIND))
     ours, des = np.array([(cd, forces[run]["cd"]) for run, cd in predicted.items()]).T
     print(
-        f"AhmedML's {len(ours)} bodies: Cd Spearman {spearmanr(ours, des).statistic:.2f}, "
-        f"mean error {np.abs(ours / des - 1).mean():.1%}"
+        f"AhmedML's {len(ours)} bodies: Cd Spearman {spearmanr(ours, des).statistic:.3f}, "
+        f"mean error {np.abs(ours / des - 1).mean():.1%}, bias {(ours / des - 1).mean():+.1%}"
     )
 
 
@@ -104,26 +114,80 @@ def shapenet_pressure(folder, surrogate, flow_of):
     if "p" in published.cell_data:
         published = published.cell_centers()
     predicted = cp_at(flow_of(geometry, Conditions(speed=20)), published.points)
-    print(f"ShapeNet car: pressure correlation {np.corrcoef(predicted, published['p'])[0, 1]:.2f}")
+    print(f"ShapeNet car: pressure correlation {np.corrcoef(predicted, published['p'])[0, 1]:.3f}")
 
 
-def vehicles_against_tunnel(folder, surrogate):
-    for name in ("saloon.stl", "shapenet_car.stl", "CesiumMilkTruck.glb"):
-        flow = surrogate.predict(folder / name)
-        truth = tunnel("standard")(flow.geometry, flow.conditions)
+def vehicles_against_tunnel(folder, surrogate, store):
+    for path in (
+        folder / name for name in ("saloon.stl", "shapenet_car.stl", "CesiumMilkTruck.glb")
+    ):
+        flow = surrogate.predict(path)
+        if path.stem not in store:
+            store.add(replace(solve(flow.geometry, flow.conditions), name=path.stem))
+        truth = solved_flow(store.read(path.stem))
         print(
-            f"{name}: Cp error {relative_l2(flow.surface[:, 0], truth.surface[:, 0]):.1%}; "
-            f"Cd {flow.cd:.3f}, tunnel {truth.cd:.3f}; Cl {flow.cl:.2f}, tunnel {truth.cl:.2f}"
+            f"{path.name}: Cp error {field_errors(flow, truth)['cp']:.1%}; Cd {flow.cd:.3f} "
+            "({:.3f} to {:.3f}), ".format(*flow.interval("cd"))
+            + f"tunnel {truth.cd:.3f}; Cl {flow.cl:.2f}, tunnel {truth.cl:.2f}; {flow.trust.level}"
         )
 
 
-def tunnel(resolution):
-    def flow_of(geometry, conditions):
-        reynolds = conditions.reynolds(geometry.placement.length)
-        case = solve(geometry, conditions.yaw, reynolds, resolution)
-        return solved_flow(case, geometry, conditions)
+def held_out(surrogate, cases):
+    model = surrogate.model
+    scores = [score(model, case.leading(POINTS)) for case in cases]
+    for title, some in (
+        ("", scores),
+        (" at standard resolution", [s for s in scores if s.is_fine]),
+    ):
+        errors = summarise(some, model.margins)
+        print(
+            f"{len(some)} test cases{title}: {describe_errors(errors)}, R² {errors['cd_r2']:.3f}; "
+            f"intervals hold {errors['cd_covered']:.0%} of Cd and {errors['cl_covered']:.0%} of Cl"
+        )
 
-    return flow_of
+
+def pairs(surrogate, cases):
+    """From the meshes, as in the viewer: a variant takes its baseline's placement."""
+    plans = {case: plan(int(case.name.removeprefix("case-"))) for case in cases}
+    bases = {p.shape: case for case, p in plans.items() if not p.slot.variant}
+    changes = []
+    for case, planned in plans.items():
+        if planned.slot.variant and planned.shape in bases:
+            base = bases[planned.shape]
+            if abs(solved := case.forces.cd - base.forces.cd) > SOLVER_NOISE[1]:
+                meshes = [vehicle(planned.shape, n).mesh for n in (0, planned.slot.variant)]
+                placement = Placement.fit(meshes[0].bounds, "m", "+x", "+z", None)
+                bodies = (Geometry.prepare(case.name, mesh, placement) for mesh in meshes)
+                first, second = (surrogate.flow(body, base.conditions).cd for body in bodies)
+                changes.append((second - first, solved, first))
+    predicted, solved, drag = np.array(changes).T
+    right = predicted * solved > 0
+    called = np.abs(predicted) > surrogate.model.held_out_errors["cd_change"] * drag
+    print(
+        f"{len(changes)} pairs that differ by over {SOLVER_NOISE[1]} in Cd: the right sign in "
+        f"{right.sum()} ({right.mean():.0%}); {right[called].sum()} of the {called.sum()} that are "
+        "not too close to call"
+    )
+
+
+def draw(surrogate, corpus, path):
+    truth = solved_flow(corpus.read(assets.case_name(0)))
+    flow = surrogate.flow(truth.geometry, truth.conditions)
+    rows = []
+    for title, figure in (
+        ("SMART prediction", flow_figure(flow)),
+        (f"Ground truth: {truth.field.origin}", flow_figure(truth)),
+        ("Prediction less CFD", flow_figure(flow, truth)),
+    ):
+        figure.suptitle(title, x=0.01, ha="left", fontweight="bold")
+        figure.set_dpi(78)
+        FigureCanvasAgg(figure).draw()
+        rows.append(np.array(figure.canvas.buffer_rgba()))
+    imsave(path, np.vstack(rows))
+
+
+def tunnel(resolution):
+    return lambda geometry, wind: solved_flow(solve(geometry, wind, resolution), geometry)
 
 
 def main():
@@ -131,17 +195,30 @@ def main():
     parser.add_argument("samples", type=Path)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--tunnel", choices=["coarse", "standard"], help="judge the solver instead")
-    parser.add_argument("--vehicles", action="store_true", help="also solve the sample vehicles")
+    parser.add_argument("--solved", type=Path, help="keep the sample vehicles' CFD in this store")
+    parser.add_argument("--picture", type=Path, help="draw a held-out case to this PNG")
     arguments = parser.parse_args()
     samples, surrogate = arguments.samples, Surrogate.load(arguments.model)
     flow_of = tunnel(arguments.tunnel) if arguments.tunnel else surrogate.flow
     ahmedml_surfaces(samples / "ahmedml", surrogate, flow_of)
     measured_wake(samples / "ahmed-experiment", surrogate, flow_of)
-    if not arguments.tunnel:
-        shapenet_pressure(samples / "vehicles", surrogate, flow_of)
-        ahmedml_table(samples / "ahmedml", flow_of)
-    if arguments.vehicles:
-        vehicles_against_tunnel(samples / "vehicles", surrogate)
+    if arguments.tunnel:
+        return
+    shapenet_pressure(samples / "vehicles", surrogate, flow_of)
+    print(
+        f"A saloon with wheels and a smooth floor: Cd {surrogate.predict(assets.EXAMPLES / 'saloon.ply').cd:.3f}"
+    )
+    with TemporaryDirectory() as scratch:
+        vehicles_against_tunnel(
+            samples / "vehicles", surrogate, CaseStore(arguments.solved or scratch)
+        )
+    corpus = CaseStore(assets.CORPUS)
+    tests = [case for case in corpus.files() if case.split == "test"]
+    held_out(surrogate, tests)
+    pairs(surrogate, tests)
+    ahmedml_table(samples / "ahmedml", flow_of)
+    if arguments.picture:
+        draw(surrogate, corpus, arguments.picture)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import csv
-import os
 import shutil
+import signal
+import subprocess
 import threading
 from itertools import islice
 
@@ -199,7 +200,9 @@ def test_unrecognised_cfd_gets_questions(window, finishing, qtbot, tmp_path):
 
 
 @pytest.mark.openfoam
-def test_verifying_keeps_the_cfd_and_closing_stops_it(window, finishing, qtbot, saving, tmp_path):
+def test_verifying_keeps_the_cfd_and_closing_stops_it(
+    window, finishing, qtbot, saving, tmp_path, monkeypatch
+):
     path = save(build_bluff(BluffDesign()), tmp_path / "ahmed.stl")
     with finishing():
         drop(window, path)
@@ -218,12 +221,15 @@ def test_verifying_keeps_the_cfd_and_closing_stops_it(window, finishing, qtbot, 
         save(build_bluff(BluffDesign(slant_height=0.08)), path)
     assert (window.picture.truth, len(captions(window))) == (None, 1), "it was of another shape"
 
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
+    )
     window.verify()
-    qtbot.waitUntil(lambda: "meshing" in panel.status.text(), timeout=PATIENCE)
+    qtbot.waitUntil(lambda: any("snappy" in str(each.args) for each in started), timeout=PATIENCE)
     window.close()
     qtbot.waitUntil(lambda: not window.is_working, timeout=PATIENCE)
-    with pytest.raises(ChildProcessError):
-        os.waitpid(-os.getpgrp(), os.WNOHANG)
+    assert started[-1].poll() == -signal.SIGKILL
 
 
 def test_a_wing_model_brings_its_own_frame_and_parameters(window, finishing, command, tmp_path):

@@ -15,13 +15,14 @@ import torch
 from tests.benchmarks.speed.peer import Authors, OwnPreset
 from tests.benchmarks.speed.timing import DEVICE
 
-# The first five need neither VTK nor Qt.
+# The first six need neither VTK nor Qt.
 PARTS = {
     "parity": "decoding.parity",
     "queries": "decoding.queries_a_second",
     "paper": "decoding.paper_models",
     "step": "training.step_times",
     "learning": "training.time_to_error",
+    "draw": "training.draw_times",
     "files": "files.file_times",
     "window": "window.window_times",
     "stream": "files.streaming",
@@ -39,6 +40,7 @@ def main():
         default=[part for part in PARTS if part not in SLOW_PARTS],
         help=f"by default all but {' and '.join(SLOW_PARTS)}, which take many minutes",
     )
+    parser.add_argument("--minutes", type=float, help="for the paper's recipe in 'learning'")
     arguments = parser.parse_args()
     baseline = partial(Authors, arguments.peer) if arguments.peer else OwnPreset
     on_gpu = DEVICE.type == "cuda"
@@ -46,7 +48,8 @@ def main():
     for part in arguments.only:
         module, function = PARTS[part].split(".")
         torch.manual_seed(0)
-        getattr(import_module(f"{__package__}.{module}"), function)(baseline)
+        measure = getattr(import_module(f"{__package__}.{module}"), function)
+        measure(arguments.minutes if part == "learning" else baseline)
 
 
 if __name__ == "__main__":

@@ -1,56 +1,177 @@
-"""Seconds from an action in the real window to what it shows.
+"""Seconds from an action in the real window to the frame that shows it."""
 
-xvfb-run -s "-screen 0 1600x1000x24" python tests/benchmarks/window.py CAD_FILE...
-"""
-
+import json
+import os
+import statistics
+import subprocess
 import sys
 import time
-from functools import partial
+from collections import defaultdict
+from itertools import islice, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
-
-from smart_core import assets
-from smart_core.conditions import Conditions
-from smart_viewer.window import MainWindow
+ROUNDS = 3
 
 
-def timed(window, name, act):
-    loop, timer, marks, ticks = QEventLoop(), QTimer(interval=5), [], []
-    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    window.worker.pictured.connect(
-        lambda picture: picture.finished or marks.append(time.perf_counter())
+def window_times(baseline):
+    """In a process of its own, so that its launch and its memory are the viewer's."""
+    from tests.benchmarks.speed.files import car
+
+    files = (
+        [car(100_000, number) for number in (20_003, 20_020, 20_037)],
+        [car(10_000)],
+        [car(2_500_000)],
     )
-    window.finished.connect(loop.quit)
-    start = time.perf_counter()
-    timer.start()
-    act()
-    loop.exec()
-    marks.append(time.perf_counter())
-    stall = max(after - before for before, after in zip([start, *ticks], ticks, strict=False))
-    stages = ", ".join(f"{mark - start:.2f}" for mark in marks)
-    print(f"{name}: pictures at {stages} s; longest stall, drawing included, {stall:.2f} s")
+    with TemporaryDirectory() as home:
+        subprocess.run(
+            [sys.executable, "-m", __name__, json.dumps(files, default=str), str(time.time())],
+            env=os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home},
+            check=True,
+        )
 
 
-def main(*files):
-    application, window = QApplication([]), MainWindow()
+class Stopwatch:
+    def __init__(self, application, window):
+        from PySide6.QtCore import QTimer
+
+        self.application, self.window = application, window
+        self.results = defaultdict(list)
+        self.frames, self.ticks, self.drawing, self.is_finished = [], [], 0.0, False
+        self.timer = QTimer(interval=4)
+        self.timer.timeout.connect(lambda: self.ticks.append(time.perf_counter() - self.drawing))
+        self.timer.start()
+        window.finished.connect(lambda: setattr(self, "is_finished", True))
+
+    def watch_frames(self):
+        renders = self.window.stage.scene.plotter.render_window
+        renders.AddObserver("StartEvent", lambda *_: setattr(self, "began", time.perf_counter()))
+        renders.AddObserver("EndEvent", self._drawn)
+
+    def _drawn(self, *_):
+        self.drawing += time.perf_counter() - self.began
+        self.frames.append((time.perf_counter(), self.window.picture))
+
+    def run_until(self, is_over):
+        from PySide6.QtCore import QEventLoop
+
+        while not is_over():
+            self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def pause(self, seconds):
+        end = time.perf_counter() + seconds
+        self.run_until(lambda: time.perf_counter() > end)
+
+    def time(self, act, **stages):
+        """Each stage ends with the first new frame whose picture passes its test."""
+        before, start = self.window.picture, time.perf_counter()
+        self.frames, self.ticks, self.is_finished = [], [start - self.drawing], False
+        act()
+        self.run_until(
+            lambda: self.is_finished and self.frames and self.frames[-1][1] is self.window.picture
+        )
+        for name, test in stages.items():
+            shown = next(when for when, p in self.frames if p is not before and test(p))
+            self.results[name].append(shown - start)
+        self.results["longest stall, drawing aside"].append(
+            max(b - a for a, b in pairwise(self.ticks))
+        )
+
+    def report(self, title):
+        stall = max(self.results.pop("longest stall, drawing aside"))
+        times = "; ".join(f"{name} {statistics.median(t):.2f}" for name, t in self.results.items())
+        print(
+            f"{title}: {times}; longest stall, drawing aside {stall:.2f}; {memory():.2f} GB",
+            flush=True,
+        )
+        self.results.clear()
+
+
+def memory():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e9
+
+
+def measure(watch, files):
+    from PySide6.QtCore import QPoint
+    from PySide6.QtTest import QTest
+
+    from tests.viewer.driving import LEFT, PLAIN, drop
+
+    window = watch.window
+    scene, wind = window.stage.scene, window.docks.wind
+    view = scene.plotter
+    for turn in range(ROUNDS):
+        path = Path(files[turn % len(files)])
+        os.utime(path)
+        watch.time(
+            lambda path=path: drop(window, path),
+            pressure=lambda picture: True,
+            streamlines=lambda picture: picture.panes[0].streamlines,
+            refined=lambda picture: picture.finished,
+        )
+        watch.time(lambda: wind.yaw.setValue(wind.yaw.value() + 1), yaw=lambda picture: True)
+        watch.time(lambda: wind.speed.setValue(wind.speed.value() + 1), speed=lambda picture: True)
+
+        start, watch.frames = scene.handles.position_of(0).toPoint(), []
+        QTest.mousePress(view, LEFT, PLAIN, start)
+        for step in range(1, 60):
+            QTest.mouseMove(view, start + QPoint(3 * step, 0))
+            watch.pause(0.016)
+        updates = {picture: when for when, picture in reversed(watch.frames)}
+        watch.results["between box updates"] += [
+            b - a for a, b in pairwise(sorted(updates.values())[1:])
+        ]
+        watch.time(
+            lambda at=start + QPoint(180, 0): QTest.mouseRelease(view, LEFT, PLAIN, at),  # noqa: B008
+            released=lambda picture: picture.finished,
+        )
+
+        watch.frames = []
+        QTest.mousePress(view, LEFT, PLAIN, QPoint(20, 20))
+        for step in range(1, 16):
+            QTest.mouseMove(view, QPoint(20 + 2 * step, 20))
+            watch.pause(0.001)
+        watch.results["orbit frame"] += [b[0] - a[0] for a, b in pairwise(watch.frames)]
+        QTest.mouseRelease(view, LEFT, PLAIN, QPoint(50, 20))
+        watch.pause(0.3)
+
+
+def stress(watch):
+    from tests.viewer.random_actions import random_actions
+
+    with TemporaryDirectory() as folder:
+        actions, sizes = random_actions(watch.window, Path(folder), seed=1), []
+        for _ in range(4):
+            for _ in islice(actions, 100):
+                watch.pause(0.08)
+            sizes.append(memory())
+        print("After each 100 random actions:", ", ".join(f"{size:.2f}" for size in sizes), "GB")
+
+
+def main(groups, launched):
+    from smart_viewer.cli import new_application
+    from smart_viewer.window import MainWindow
+
+    application = new_application()
+    window = MainWindow(remembers=False)
     window.show()
-    timed(
-        window,
-        "launch and first file",
-        partial(window.open_files, [assets.EXAMPLES / "pickup.ply"]),
+    watch = Stopwatch(application, window)
+    watch.run_until(lambda: window.windowHandle().isExposed() and watch.ticks)
+    responsive = time.time() - float(launched)
+    watch.run_until(lambda: window.stage.scene)
+    watch.pause(0.1)
+    stall = max(b - a for a, b in pairwise(watch.ticks))
+    print(
+        f"Launch: responsive {responsive:.2f}; model loaded {time.time() - float(launched):.2f}; "
+        f"longest stall {stall:.2f}"
     )
-    for yaw, file in enumerate(map(Path, files), 5):
-        timed(window, f"open {file.name}", partial(window.open_files, [file]))
-        timed(window, "  yaw", partial(window.change, conditions=Conditions(yaw=yaw)))
-        timed(window, "  box", partial(window.change, box="Wake"))
-        start = time.perf_counter()
-        for _ in range(10):
-            window.scene.plotter.camera.Azimuth(2)
-            window.scene.plotter.repaint()
-            application.processEvents()
-        print(f"  orbit: {10 / (time.perf_counter() - start):.1f} frames a second")
+    watch.watch_frames()
+    for index, files in enumerate(json.loads(groups)):
+        if index == 2:
+            stress(watch)
+            window.show_as(slice=False, plot="")
+        measure(watch, files)
+        watch.report(f"{int(Path(files[0]).stem.split('-')[-1]):,} triangles")
     window.close()
 
 

@@ -1,0 +1,88 @@
+"""From a CAD file to answers, through the API and the command."""
+
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+import trimesh
+
+from smart_core import Surrogate
+from smart_core.analysis.box import WHOLE_CAR, preset_boxes
+from smart_core.geometry.polydata import decimated, from_polydata, to_polydata, write_mesh
+from smart_core.model.config import PAPER_PRESETS
+from smart_core.vehicles.catalogue import vehicle
+from tests.benchmarks.speed.decoding import tensor
+from tests.benchmarks.speed.timing import medians
+
+ANSWERS = 50_000
+_FOLDER = TemporaryDirectory()
+
+
+@cache
+def car(triangles, number=20_003):
+    """An STL of a generated car that nothing was trained or tuned on."""
+    splits = 2 if triangles > 10**6 else 0
+    mesh = decimated(vehicle(number).mesh, triangles // 4**splits)
+    if splits:
+        mesh = from_polydata(to_polydata(mesh).subdivide(splits))
+    path = Path(_FOLDER.name) / f"car-{number}-{len(mesh.faces)}.stl"
+    write_mesh(mesh, path)
+    return path
+
+
+def command(*arguments):
+    """Seconds, and peak memory in GB."""
+    start = time.perf_counter()
+    program = Path(sys.executable).with_name("smart-predict")
+    # Through a small parent, or the peak would count this process's own memory at the fork.
+    script = (
+        "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, program, *map(str, arguments)])
+    return time.perf_counter() - start, int(output.split()[-1]) / 1e6
+
+
+@torch.inference_mode()
+def file_times(baseline):
+    surrogate, peer = Surrogate.load(), baseline(PAPER_PRESETS["paper-car"])
+    for triangles in (10_000, 100_000, 2_500_000):
+        path = car(triangles)
+        geometry = surrogate.predict(path).geometry
+        box = preset_boxes(geometry.mesh.bounds)[WHOLE_CAR]
+        air = box.low + box.size * np.random.default_rng(0).random(
+            (ANSWERS - len(geometry.sample), 3)
+        )
+        queries = tensor(np.concatenate([geometry.sample.points, air]))
+
+        def ours(path=path, air=geometry.placement.to_file(air)):  # noqa: B008
+            flow = surrogate.predict(path)
+            return flow.surface, flow.velocity(air)
+
+        def theirs(path=path, queries=queries):
+            vertices = trimesh.load_mesh(path, process=False).vertices
+            chosen = np.random.default_rng(0).choice(len(vertices), 65536)
+            return peer.decoder(tensor(vertices[chosen]), tensor([]))(queries)
+
+        # The peer's time hardly depends on the mesh, so it is timed less often.
+        taken = medians({"ours": ours})["ours"], medians({"theirs": theirs}, 1)["theirs"]
+        seconds, memory = command(path)
+        print(
+            f"{triangles:,} triangles to {ANSWERS:,} answers: {taken[0]:.2f} s, {peer.name} "
+            f"{taken[1]:.1f} s ({taken[1] / taken[0]:.1f} times); "
+            f"smart-predict {seconds:.1f} s and {memory:.2f} GB"
+        )
+
+
+def streaming(baseline):
+    for points in (1_000_000, 50_000_000):
+        with TemporaryDirectory() as folder:
+            seconds, memory = command(car(100_000), "--out", folder, "--points", points)
+            size = sum(map(os.path.getsize, Path(folder).glob("*.vti"))) / 1e9
+        print(f"{points:,} points to a {size:.2f} GB file: {seconds:.0f} s in {memory:.2f} GB")
