@@ -1,7 +1,6 @@
 """Turning a session into pictures, coarse first, and redoing only what changed."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from smart_core.analysis.box import Box
@@ -80,10 +79,7 @@ class Engine:
             quantity_for(display.air, scope.fields, "Speed"),
             truth=truth,
         )
-        with ThreadPoolExecutor(1) as helper:
-            skinning = helper.submit(self._panes.skin, geometry)
-            picture = replace(picture, prediction=self._predicted(picture, index))
-            skinning.result()
+        picture = replace(picture, prediction=self._predicted(picture, index))
         picture = replace(picture, panes=self._arranged(picture))
         if all(map(self._panes.has_light_skin, picture.panes)):
             return self._panes.lightened(picture)

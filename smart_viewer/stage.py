@@ -66,7 +66,7 @@ class Stage(QWidget):
 
     def show_picture(self, picture: Picture) -> None:
         scene, before, self._picture = self.prepare(), self._picture, picture
-        self._pages.setCurrentWidget(scene)
+        scene.resize(self._pages.size())
         scene.show_picture(picture)
         self.read.emit("")
         if len(self.next_camera) == 6:
@@ -76,6 +76,7 @@ class Stage(QWidget):
         elif len(before.panes) != len(picture.panes):
             scene.refit(self._framed(before), len(before.panes), self._framed(picture))
         self.next_camera = ()
+        self._pages.setCurrentWidget(scene)
 
     def show_box(self, box: Box | None) -> None:
         if self.scene:

@@ -76,6 +76,7 @@ QPushButton:hover {{ border-color: {accent}; }}
 QPushButton:checked {{ border-color: {box}; color: {box}; }}
 QPushButton[role="primary"]:enabled {{ background: {accent}; color: {field}; font-weight: 600; }}
 QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="busy"] {{ color: {accent}; }}
 QLabel[role="figure"] {{ font-size: 26px; font-weight: 600; }}
 QLabel[role="heading"] {{ font-size: 24px; font-weight: 600; }}
 QLabel[role="caption"] {{ background: {field}; font-weight: 600; padding: 6px; }}

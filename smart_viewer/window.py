@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QProgressBar
+from PySide6.QtWidgets import QMainWindow
 
 from smart_core import assets
 from smart_core.errors import SmartError
@@ -59,8 +59,8 @@ class MainWindow(QMainWindow):
         self.docks = Docks(self)
         self.commands = Commands(self)
         self.commands.restyle()
-        self.reading, self._busy = label(), QProgressBar(maximum=0, textVisible=False)
-        self._busy.setMaximumWidth(140)
+        # It stands still: with software rendering, an animation would take a core to redraw.
+        self.reading, self._busy = label(), label("● Working", "busy")
         for widget in (self.reading, self._busy):
             self.statusBar().addPermanentWidget(widget)
         if remembers:

@@ -30,7 +30,9 @@ def outline(points: np.ndarray) -> np.ndarray:
     low, high = np.quantile(points, [TRIM, 1 - TRIM], axis=0).astype(np.float32)
     extent = np.maximum(high - low, 1e-3 * (high - low).max())
     points, probes = (points - low) / extent * _USUAL_SIZE, _PROBES * _USUAL_SIZE
-    squared = (points**2).sum(axis=1) - 2 * probes @ points.T
+    # In slices too small for BLAS to start its threads, which would then spin against torch's.
+    products = np.concatenate([some @ points.T for some in np.array_split(probes, 10)])
+    squared = (points**2).sum(axis=1) - 2 * products
     distances = np.sqrt(np.maximum(squared.min(axis=1) + (probes**2).sum(axis=1), 0))
     proportions = PROPORTION_WEIGHT * np.log(extent[1:] / extent[0])
     return np.concatenate([distances / np.sqrt(len(probes)), proportions])

@@ -74,19 +74,12 @@ class Geometry:
         air[near] = in_air(self.caster, points[near])
         return air
 
-    @cached_property
-    def _is_backed(self) -> np.ndarray:
-        """Whether there is solid behind each sample point, and not air, as behind a sheet."""
-        # The two sides of a sheet come one after the other in the sample.
-        twins = ~np.diff(self.sample.points, axis=0).any(axis=1)
-        return ~(np.append(twins, False) | np.append(False, twins))
-
     def _see_the_back_of_the_wall(self, points: np.ndarray) -> np.ndarray:
         """Which settles most of the inside with one ray, where `in_air` would spend dozens."""
         distances, nearest = self.sample_tree.query(points, eps=2)
         normals, wall = self.sample.normals[nearest], self.sample.points[nearest]
         depths = np.einsum("ij,ij->i", wall - points, normals)
-        behind = (depths > distances / 2) & self._is_backed[nearest]
+        behind = (depths > distances / 2) & ~self.sample.on_sheets[nearest]
         inner = wall[behind] - WALL_TOLERANCE * normals[behind]
         behind[behind] = ~self.caster.crosses(points[behind], inner)
         return behind

@@ -44,11 +44,13 @@ class RayCaster:
     def first_hits(self, origins: np.ndarray, directions: np.ndarray) -> Hits:
         origins, directions = _packed(origins), _packed(np.broadcast_to(directions, origins.shape))
         found = self._scene.run(
-            origins @ self._matrix + self._offset, directions @ self._matrix, output=1
+            _turned(origins, self._matrix) + self._offset,
+            _turned(directions, self._matrix),
+            output=1,
         )
         rays = np.flatnonzero(found["primID"] >= 0)
         directions = directions[rays]
-        normals = unit(found["Ng"][rays] @ self._matrix.T)
+        normals = unit(_turned(found["Ng"][rays], self._matrix.T))
         normals[np.einsum("ij,ij->i", normals, directions) > 0] *= -1
         return Hits(rays, origins[rays] + directions * found["tfar"][rays, None], normals)
 
@@ -69,6 +71,12 @@ class RayCaster:
         reach = np.linalg.norm(hits.points - starts[hits.rays], axis=1)
         crossing[hits.rays] = reach <= lengths[hits.rays] + SKIN
         return crossing
+
+
+def _turned(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """For a matrix that only swaps and scales axes. BLAS would start threads that outlast it."""
+    sources = np.abs(matrix).argmax(axis=0)
+    return _packed(rows.take(sources, axis=1) * matrix[sources, [0, 1, 2]])
 
 
 def _packed(array: np.ndarray) -> np.ndarray:

@@ -59,9 +59,14 @@ def drag_areas(
     density = 2.0 ** round(np.log2(_DRAG_RAYS / sample.frontal_area))
     count = min(int(density * _tile_side(bounds) ** 2), _MOST_RAYS)
     hits = caster.all_hits(_tile_rays(bounds, floor, 0, count)[0], _AXES[0])
-    kept, normals, _ = _wetted_sides(caster, hits.points, hits.normals)
-    tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False)
-    nearest = tree.query(oriented(hits.points[kept], normals))[1]
+    # Without sheets, a ray that meets the body just twice meets its outside both times.
+    is_plain = (np.bincount(hits.rays)[hits.rays] == 2) & ~sample.on_sheets.any()
+    plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+    outward = hits.normals[plain] * np.repeat([1, -1], len(plain) // 2)[:, None]
+    kept, normals, _ = _wetted_sides(caster, hits.points[others], hits.normals[others])
+    kept, normals = np.concatenate([plain, others[kept]]), np.concatenate([outward, normals])
+    tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False, compact_nodes=False)
+    nearest = tree.query(oriented(hits.points[kept], normals), workers=-1)[1]
     return (
         np.bincount(nearest, np.sign(normals[:, 0]), len(sample)) * _tile_side(bounds) ** 2 / count
     )

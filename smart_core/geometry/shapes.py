@@ -42,6 +42,12 @@ class SurfaceSample:
     def area_vectors(self) -> np.ndarray:
         return self.normals * (self.wetted_area / len(self))
 
+    @cached_property
+    def on_sheets(self) -> np.ndarray:
+        """Which points have air on both sides. Those come twice, one after the other."""
+        twins = ~np.diff(self.points, axis=0).any(axis=1)
+        return np.append(twins, False) | np.append(False, twins)
+
     def first(self, count: int) -> "SurfaceSample":
         return SurfaceSample(
             self.points[:count], self.normals[:count], self.wetted_area, self.frontal_area

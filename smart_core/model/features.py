@@ -19,7 +19,7 @@ from smart_core.model.potential import PotentialFlow
 SAMPLE_POINTS = 6144
 # A Gaussian's width in body lengths, and how many patches of the sample resolve it. Off the
 # surface the finest is left out: it would cost more than the rest together.
-SCALES = ((0.011, SAMPLE_POINTS), (0.022, 1536), (0.05, 512), (0.12, 256))
+SCALES = ((0.011, SAMPLE_POINTS), (0.022, 1536), (0.05, 320), (0.12, 80))
 # In a Gaussian's widths: on the surface, points further away than this have no weight.
 REACH = 5.5
 SHADOW_POINTS = 256
@@ -140,8 +140,8 @@ class Surroundings:
             [
                 offset / distance,
                 normal,
-                (2 * bending).asinh(),
-                (6 * above).asinh() / 2,
+                _asinh(2 * bending),
+                _asinh(6 * above) / 2,
                 distance.log() / 2,
             ],
             dim=1,
@@ -152,7 +152,7 @@ class Surroundings:
         normals = normals[:, None]
         velocities = velocities - (velocities * normals).sum(-1, keepdim=True) * normals
         pressures = 1 - velocities.square().sum(-1)
-        return (3 * torch.cat([(velocities - self._wind).flatten(1), pressures], dim=1)).asinh()
+        return _asinh(3 * torch.cat([(velocities - self._wind).flatten(1), pressures], dim=1))
 
     def _shadows(self, points: Tensor) -> Tensor:
         """How much windward surface lies straight upwind of each point, and how much downwind."""
@@ -180,6 +180,11 @@ def _pooled(points: Tensor, values: Tensor, weights: Tensor, count: int) -> tupl
     sums = weighted.new_zeros(count, weighted.shape[1]).index_put_((patches,), weighted, True)
     totals = sums[:, -1].clamp(min=1e-20)
     return sums[:, :-1] / totals[:, None], totals
+
+
+def _asinh(values: Tensor) -> Tensor:
+    """Several times faster on a CPU than torch's own, which is not vectorised."""
+    return values.square().add_(1).sqrt_().add_(values.abs()).log_().copysign_(values)
 
 
 def _padded(rows: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from smart_core.conditions import free_stream, mirrored
 from smart_core.data.case import CHANNEL_MIRROR, PREDICTED, SURFACE, VOLUME, channels_of
@@ -104,9 +105,13 @@ class PredictedField:
         return torch.lerp(left * self._output_mirror, right, share)
 
     def _decode(self, latents: list[Latent], queries: Tensor) -> Tensor:
-        chunks = queries.tensor_split(max(1, round(queries.shape[1] / self.chunk_size)), dim=1)
+        # Each new shape costs the CPU's matrix library time and memory, so there are few of them.
+        count = queries.shape[1]
+        grain = 32 if count <= FEW_QUERIES else 256
+        chunks = F.pad(queries, (0, 0, 0, -count % grain)).split(self.chunk_size, dim=1)
         with autocast(self._device, self._precision):
-            return torch.cat([self._network.decode(latents, chunk) for chunk in chunks], dim=1)
+            answers = [self._network.decode(latents, chunk) for chunk in chunks]
+        return torch.cat(answers, dim=1)[:, :count]
 
     def _blocks(self, count: int) -> list[slice]:
         size = CHUNKS_AT_ONCE * self.chunk_size

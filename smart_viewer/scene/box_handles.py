@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 from vtkmodules.vtkRenderingCore import vtkActor2D, vtkCoordinate, vtkPolyDataMapper2D
@@ -23,6 +23,7 @@ GRAB_PIXELS = 13
 # Looking along the ground more nearly than this, the box moves up and down and not away.
 LEVEL_VIEW = 0.2
 FURTHEST_DRAG = 5.0  # body lengths; near the horizon a pixel is any distance
+REST_PER_FRAME, LONGEST_REST = 5.0, 170  # the second in milliseconds
 CENTRE = 0
 # Then come the faces, as (side, axis).
 FACES = [(side, axis) for axis in range(3) for side in (0, 1)]
@@ -48,7 +49,9 @@ class BoxHandles(QObject):
         self._drag: _Drag | None = None
         self._outline, self._centre, self._faces = pv.PolyData(), pv.PolyData(), pv.PolyData()
         ratio = widget.devicePixelRatioF()
-        self._is_held = False
+        self._is_held, self._moved_to = False, self.box
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(lambda: self.dragged.emit(self._moved_to, True))
         self._actors: list[Any] = [
             pv.Actor(pv.DataSetMapper(self._outline), pv.Property(lighting=False)),
             _dots(self._centre, 16 * ratio),
@@ -91,9 +94,16 @@ class BoxHandles(QObject):
         if self._drag:
             released = event.type() == QEvent.Type.MouseButtonRelease and is_left
             box = self._dragged_box(self._drag, event.position())
+            self._moved_to = box
             if released:
                 self._drag = None
-            self.dragged.emit(box, not released)
+                self._rest.stop()
+                self.dragged.emit(box, False)
+            elif not self._rest.isActive():
+                # Where frames are slow, one for every move would leave no time to predict.
+                self._rest.start(
+                    min(round(1000 * REST_PER_FRAME * self._frame_seconds), LONGEST_REST)
+                )
             return True
         if event.type() == QEvent.Type.MouseButtonPress and is_left:
             self._drag = self._grab(event.position())
@@ -103,6 +113,10 @@ class BoxHandles(QObject):
             self._widget.setCursor(shapes.SizeAllCursor if hovering else shapes.ArrowCursor)
             self._point(event.position())
         return self._drag is not None
+
+    @property
+    def _frame_seconds(self) -> float:
+        return sum(each.GetLastRenderTimeInSeconds() for each in self._renderers if each.GetDraw())
 
     def _under(self, position: QPointF) -> list[pv.Renderer]:
         pixel = [int(each) for each in self._to_display(position)]

@@ -28,7 +28,9 @@ VIEWS = {
 }
 VIEW_ANGLE = 22.0
 FRAME_MARGIN = 1.04
+SURROUND = 85  # pixels of captions and colour bars
 MOST_PANES = 3
+SAMPLES = 4  # a pixel, at rest
 
 
 class SceneView(QWidget):
@@ -38,7 +40,7 @@ class SceneView(QWidget):
             self,
             shape=(1, MOST_PANES),
             border_color=theme.BARE_BODY,
-            multi_samples=4,
+            multi_samples=SAMPLES,
             auto_update=False,
         )
         # The window takes drops and keys; PyVista would load the file itself, or quit on Q.
@@ -93,8 +95,9 @@ class SceneView(QWidget):
         self._render()
 
     def set_moving(self, moving: bool) -> None:
-        """While the camera or the box moves, a lighter body is drawn."""
+        """While the camera or the box moves, a lighter body is drawn, without smoothing."""
         self._moving = moving
+        self.plotter.render_window.SetMultiSamples(0 if moving else SAMPLES)
         for viewport in self.viewports:
             viewport.set_moving(moving)
         self.plotter.update()
@@ -143,7 +146,7 @@ class SceneView(QWidget):
         right = unit(np.cross(UP, towards_camera))
         centre = bounds.mean(axis=0)
         corners = np.stack(np.meshgrid(*bounds.T), axis=-1).reshape(-1, 3) - centre
-        aspect = self.width() / panes / max(self.plotter.height(), 1)
+        aspect = self.width() / panes / max(self.height() - SURROUND, 1)
         across, upward = np.abs(corners @ np.array([right, np.cross(towards_camera, right)]).T).T
         half_heights = FRAME_MARGIN * np.maximum(across / aspect, upward)
         distance = half_heights / np.tan(np.radians(VIEW_ANGLE / 2)) + corners @ towards_camera

@@ -25,7 +25,7 @@ _FOLDER = TemporaryDirectory()
 
 
 @cache
-def car(triangles, number=20_003):
+def car(triangles, number=20_012):
     """An STL of a generated car that nothing was trained or tuned on."""
     splits = 2 if triangles > 10**6 else 0
     mesh = decimated(vehicle(number).mesh, triangles // 4**splits)

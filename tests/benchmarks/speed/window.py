@@ -19,7 +19,7 @@ def window_times(baseline):
     from tests.benchmarks.speed.files import car
 
     files = (
-        [car(100_000, number) for number in (20_003, 20_020, 20_037)],
+        [car(100_000, number) for number in (20_012, 20_011, 20_014)],
         [car(10_000)],
         [car(2_500_000)],
     )
@@ -55,7 +55,9 @@ class Stopwatch:
     def run_until(self, is_over):
         from PySide6.QtCore import QEventLoop
 
+        deadline = time.perf_counter() + 20
         while not is_over():
+            assert time.perf_counter() < deadline, self.window.error_banner.message.text()
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def pause(self, seconds):
