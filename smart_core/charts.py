@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from smart_core.files import atomic_path
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers, on light and on dark.
 COLOURS = ("#3d8fd1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b8a800")
@@ -35,30 +36,36 @@ class Chart:
     y_label: str
     series: tuple[Series, ...]
 
-    def draw(self, axes: "Axes", with_legend: bool = True) -> None:
-        lines = [
-            axes.plot(
+    def draw(self, axes: "Axes") -> dict[str, "Line2D"]:
+        lines = {
+            each.name: axes.plot(
                 each.x, each.y, _STYLES[each.style], color=COLOURS[each.colour % len(COLOURS)], ms=4
             )[0]
             for each in self.series
-        ]
+        }
         axes.set_title(self.title, loc="left", fontsize=10, parse_math=False)
         axes.set(xlabel=self.x_label, ylabel=self.y_label)
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-        named = {each.name: line for each, line in zip(self.series, lines, strict=True)}
-        if named and with_legend:
-            legend = axes.legend(named.values(), named.keys(), frameon=False, fontsize=8)
-            for text in legend.get_texts():
-                text.set_parse_math(False)
+        return lines
 
 
-def figure_of(charts: Sequence[Chart], width: float = 5.5) -> "Figure":
+def draw_charts(charts: Sequence[Chart], figure: "Figure") -> None:
+    """Side by side, with one legend."""
+    lines = {}
+    for index, chart in enumerate(charts, 1):
+        lines |= chart.draw(figure.add_subplot(1, len(charts), index))
+    if lines:
+        style: dict[str, Any] = {"loc": "outside right upper", "frameon": False, "fontsize": 8}
+        for text in figure.legend(lines.values(), lines.keys(), **style).get_texts():
+            text.set_parse_math(False)
+
+
+def figure_of(charts: Sequence[Chart]) -> "Figure":
     from matplotlib.figure import Figure
 
-    figure = Figure((width * len(charts), 3.8), dpi=110, layout="constrained")
-    for chart, axes in zip(charts, figure.subplots(1, len(charts), squeeze=False)[0], strict=True):
-        chart.draw(axes)
+    figure = Figure((12, 3.6), dpi=110, layout="constrained")
+    draw_charts(charts, figure)
     return figure
 
 
@@ -80,6 +87,6 @@ def learning_curves(history: Sequence[dict[str, float]]) -> list[Chart]:
         if any(f"validation_{name.lower()}" in row for row in history)
     ]
     return [
-        Chart("Training", "Step", "Loss", (series("loss", "loss", 0),)),
+        Chart("Training", "Step", "Loss", (series("loss", "loss", 3),)),
         Chart("Validation", "Step", "Error (%)", tuple(errors)),
     ]

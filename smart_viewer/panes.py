@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyvista as pv
+from scipy import ndimage
 
 from smart_core.analysis.box import Box
 from smart_core.analysis.streamlines import COARSE, FINE, Streamlines, find_seeds, trace
@@ -17,6 +18,7 @@ from smart_viewer.library import Memo
 from smart_viewer.picture import VALUES, Pane, Picture
 
 SLICE_POINTS = {COARSE: 2000, FINE: 20_000}
+NOTABLE = 0.15  # of a difference's scale
 BUBBLE_POINTS = {COARSE: 3000, FINE: 40_000}
 # In body lengths: air flows backwards no further from the body than this.
 BUBBLE_REACH = np.array([[0.0, -0.05, -0.05], [0.7, 0.05, 0.05]])
@@ -84,7 +86,7 @@ class PaneMaker:
         return (
             *((pane.flow, pane.less) for pane in picture.panes),
             *(picture.box_of(picture.session), detail, picture.air, shown.bubble),
-            shown.streamlines and (shown.seeds, shown.seeding),
+            shown.streamlines and (shown.seeds, shown.seeding, picture.scale(picture.air, True)),
             shown.slice and (shown.slice_axis, shown.slice_at),
         )
 
@@ -128,10 +130,15 @@ class _Air:
         cells = np.insert(np.arange(len(lines.points)), starts, lines.lengths)
         mesh = pv.PolyData(lines.points, lines=cells)
         values = in_air(self._quantity, lines.values)
-        mesh[VALUES] = (
-            values - in_air(self._quantity, less.volume(lines.points)) if less else values
-        )
-        return mesh
+        if less is None:
+            mesh[VALUES] = values
+            return mesh
+        mesh[VALUES] = np.nan_to_num(values - in_air(self._quantity, less.volume(lines.points)))
+        # Where the flows agree, lines would only hide the body.
+        least = NOTABLE * self._picture.scale(self._quantity, is_difference=True).limits[1]
+        mesh["size"] = np.abs(mesh[VALUES])
+        notable = mesh.clip_scalar(scalars="size", value=least, invert=False)
+        return notable if notable.n_cells else None
 
     def _slice(self, flow: Flow, less: Flow | None) -> pv.DataSet | None:
         axis, box = self._display.slice_axis, self._box
@@ -144,9 +151,18 @@ class _Air:
                 self._quantity, self._raw.get((of, "slice"), lambda: of.volume(sheet.points))
             )
 
-        sheet[VALUES] = values(flow) - values(less) if less else values(flow)
-        known = sheet.extract_points(np.isfinite(sheet[VALUES]), adjacent_cells=False)
-        return known if known.n_cells else None
+        shown = (values(flow) - values(less) if less else values(flow)).reshape(
+            lattice.shape[2::-1]
+        )
+        is_solid = np.isnan(shown)
+        if is_solid.all():
+            return None
+        # Cells that reach into the body take the nearest air's value, and so leave no gap.
+        nearest = ndimage.distance_transform_edt(
+            is_solid, return_distances=False, return_indices=True
+        )
+        sheet[VALUES] = shown[tuple(nearest)].ravel()
+        return sheet.extract_points(~is_solid.ravel())
 
     def _bubble(self, flow: Flow) -> pv.PolyData | None:
         low, high = flow.geometry.mesh.bounds + BUBBLE_REACH

@@ -68,6 +68,7 @@ QToolButton:hover {{ background: {raised}; }}
 QToolButton:checked {{ background: {border}; }}
 QDockWidget {{ font-weight: 600; }}
 QDockWidget::title {{ background: {raised}; padding: 5px 8px; }}
+QTableView::item {{ padding: 0 5px; }}
 QStatusBar {{ color: {muted}; border-top: 1px solid {border}; }}
 QPushButton {{
     background: {raised}; border: 1px solid {border}; border-radius: 4px; padding: 4px 10px;

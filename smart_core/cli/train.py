@@ -39,7 +39,7 @@ def main(
     ] = None,
     preset: Annotated[
         str | None,
-        typer.Option(help="fast (default), thorough, or paper-car, -ahmed, -suv or -wing."),
+        typer.Option(help="fast (default), paper-car, paper-ahmed, paper-suv or paper-wing."),
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="How long to train. Default: 10.")] = None,
     epochs: Annotated[float | None, typer.Option(help="Or passes over the cases.")] = None,

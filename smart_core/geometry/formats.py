@@ -44,8 +44,12 @@ def _scene(kind: str, data: bytes) -> Parsed:
     return Parsed(mesh, _3MF_UNITS.get(str(scene.units)) if kind == "3mf" else None)
 
 
+def _plain_text(data: bytes) -> str:
+    return StringIO(data.decode("utf-8-sig", errors="replace"), newline=None).read()
+
+
 def _obj(data: bytes) -> Parsed:
-    text = StringIO(data.decode("utf-8-sig", errors="replace"), newline=None).read()
+    text = _plain_text(data)
     parsed = _scene("obj", text.encode())
     # OBJ has no counts and no end mark. A cut leaves half a line, and vertices without faces.
     listed = text.count("\nv ") + text.startswith("v ")
@@ -57,6 +61,7 @@ def _obj(data: bytes) -> Parsed:
 def _ply(data: bytes) -> Parsed:
     header, _, body = data.partition(b"end_header")
     if b"format ascii" in header:
+        data = _plain_text(data).encode()
         counts = [line.split() for line in header.splitlines() if line.startswith(b"element")]
         claimed, held = sum(int(words[2]) for words in counts), len(body.strip().splitlines())
         if held < claimed:

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from smart_core.errors import SmartError
 from smart_core.geometry.rays import RayCaster
 from smart_core.geometry.shapes import SurfaceSample, oriented
-from smart_core.geometry.wetted import faces_air
+from smart_core.geometry.wetted import sides_in_air
 
 SAMPLE_SIZE = 16384
 # A tyre's contact patch, in body lengths above the ground, is not wetted.
@@ -86,7 +86,7 @@ def _wetted_sides(
     caster: RayCaster, points: np.ndarray, normals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """An index and an outward normal for each side that air reaches, and the two-sided share."""
-    front, back = faces_air(caster, points, normals), faces_air(caster, points, -normals)
+    front, back = sides_in_air(caster, points, normals)
     kept = np.concatenate([np.flatnonzero(front), np.flatnonzero(back)])
     two_sided = (front & back).sum() / max((front | back).sum(), 1)
     return kept, np.concatenate([normals[front], -normals[back]]), float(two_sided)
@@ -113,16 +113,20 @@ def _tile_rays(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Origins of those of a tile's first rays that can meet the body, and their numbers.
 
-    The tile is anchored to the frame, so that variants of one design share their points.
+    The tile is anchored to the frame, so that variants of one design share their points. It is
+    mirrored in y, so that a body's mirror image gets the mirror image of its points.
     """
     side, across, order = _tile_side(bounds), np.arange(3) != axis, np.arange(1, count + 1)
-    corner = np.array([_TILE_START, -side / 2, max(floor, -side / 2)])[across]
-    first, second = offsets = (corner + side * _r2(order)).T
-    low, high = bounds[:, across]
-    within = (first >= low[0]) & (first <= high[0]) & (second >= low[1]) & (second <= high[1])
-    origins = np.full((within.sum(), 3), bounds[0, axis] - 0.01)
-    origins[:, across] = offsets[:, within].T
-    return origins, order[within]
+    origins = np.full((3, count), bounds[0, axis] - 0.01)
+    corner = np.array([_TILE_START, 0, max(floor, -side / 2)])
+    origins[across] = (corner[across] + side * _r2(order)).T
+    kept = []
+    for sign in (1,) if axis == 1 else (1, -1):
+        (first, second), (low, high) = (origins * [[1], [sign], [1]])[across], bounds[:, across]
+        within = (first >= low[0]) & (first <= high[0]) & (second >= low[1]) & (second <= high[1])
+        kept.append((origins[:, within].T * [1, sign, 1], order[within]))
+    rays, numbers = map(np.concatenate, zip(*kept, strict=True))
+    return rays, numbers
 
 
 def _frontal_area(caster: RayCaster, bounds: np.ndarray, floor: float, rays: int) -> float:
@@ -135,7 +139,7 @@ def _frontal_area(caster: RayCaster, bounds: np.ndarray, floor: float, rays: int
 
 def _tile_side(bounds: np.ndarray) -> float:
     reach = max(
-        bounds[1, 0] - _TILE_START, 2 * np.abs(bounds[:, 1]).max(), bounds[1, 2], -2 * bounds[0, 2]
+        bounds[1, 0] - _TILE_START, np.abs(bounds[:, 1]).max(), bounds[1, 2], -2 * bounds[0, 2]
     )
     return float(np.ceil(reach / 1.25) * 1.25)
 

@@ -10,6 +10,7 @@ MIRROR = np.array([1, -1, 1], dtype=np.float32)
 # Turning a normal by a radian counts as moving this many body lengths, which keeps the two
 # sides of an edge or a thin part from mixing.
 NORMAL_WEIGHT = 0.01
+_SCRAMBLE = np.array([1, np.e, np.pi])  # gives each place a number of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,11 @@ class SurfaceSample:
 
     @cached_property
     def on_sheets(self) -> np.ndarray:
-        """Which points have air on both sides. Those come twice, one after the other."""
-        twins = ~np.diff(self.points, axis=0).any(axis=1)
-        return np.append(twins, False) | np.append(False, twins)
+        """Which points have air on both sides. Those come twice."""
+        _, places, counts = np.unique(
+            self.points @ _SCRAMBLE, return_inverse=True, return_counts=True
+        )
+        return counts[places] > 1
 
     def first(self, count: int) -> "SurfaceSample":
         return SurfaceSample(

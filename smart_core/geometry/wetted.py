@@ -9,30 +9,36 @@ import numpy as np
 from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.shapes import unit
 
-SURFACE_BOUNCES = 2
+FIRST_BOUNCES, SURFACE_BOUNCES = 2, 5
 # The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
 VOLUME_BOUNCES = 24
 OPEN_SHARE = 0.15
-FIRST_RAYS = 3
-MORE_RAYS = 24
+FIRST_RAYS, SECOND_RAYS, MORE_RAYS = 3, 5, 24
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def faces_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-    """Whether air reaches each surface point from the side that its normal points to."""
-    return _is_open(caster, points + 2 * SKIN * normals, normals, SURFACE_BOUNCES)
+def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """(2, n): whether air reaches each surface point from its normal's side, and from the other."""
+    normals = np.concatenate([normals, -normals])
+    origins = np.concatenate([points, points]) + 2 * SKIN * normals
+    share = _escaping_share(caster, origins, normals, FIRST_RAYS, FIRST_BOUNCES)
+    # Dry on both sides is either hidden or, by bad luck, in a wheel well.
+    dry = np.tile(~share.reshape(2, -1).any(axis=0), 2)
+    share[dry] = _escaping_share(caster, origins[dry], normals[dry], SECOND_RAYS, SURFACE_BOUNCES)
+    return _settled(caster, origins, normals, share, SURFACE_BOUNCES).reshape(2, -1)
 
 
 def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
     """Whether each point in space is outside the body."""
-    return _is_open(caster, points, np.zeros_like(points), VOLUME_BOUNCES)
+    normals = np.zeros_like(points)
+    share = _escaping_share(caster, points, normals, FIRST_RAYS, VOLUME_BOUNCES)
+    return _settled(caster, points, normals, share, VOLUME_BOUNCES)
 
 
-def _is_open(
-    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, bounces: int
+def _settled(
+    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, share: np.ndarray, bounces: int
 ) -> np.ndarray:
-    share = _escaping_share(caster, origins, normals, FIRST_RAYS, bounces)
     unsure = (share > 0) & (share < 1)
     share[unsure] = _escaping_share(caster, origins[unsure], normals[unsure], MORE_RAYS, bounces)
     return share > OPEN_SHARE
@@ -44,9 +50,14 @@ def _escaping_share(
     spread = _spread_directions(count)
     flying = np.arange(len(origins) * count)
     starts, leaning = origins.repeat(count, axis=0), normals.repeat(count, axis=0)
+    # The two sides of a body scatter as each other's mirror image, and so agree.
+    sides = np.where(starts[:, 1] < 0, -1, 1)
     for bounce in range(bounces + 1):
+        if not len(flying):
+            break
         # A unit vector added to a normal scatters diffusely about it.
         scatter = np.roll(spread, bounce, axis=1)[(flying + bounce) % count]
+        scatter[:, 1] *= sides[flying]
         hits = caster.first_hits(starts, unit(leaning + 0.99 * scatter))
         flying, leaning = flying[hits.rays], hits.normals
         starts = hits.points + 2 * SKIN * leaning

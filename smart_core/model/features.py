@@ -37,6 +37,8 @@ INPUT_MIRROR = torch.tensor(
 )
 FEATURES = len(INPUT_MIRROR) - 3
 
+InputMaker = Callable[[Tensor, Tensor | None], Tensor]
+
 
 def input_mirror(config: ModelConfig) -> Tensor:
     return INPUT_MIRROR[: 3 + config.features].float()
@@ -44,7 +46,7 @@ def input_mirror(config: ModelConfig) -> Tensor:
 
 def input_maker(
     config: ModelConfig, sample: SurfaceSample, wind: Tensor, free_air: bool
-) -> Callable[[Tensor, Tensor | None], Tensor]:
+) -> InputMaker:
     """A function from points, and their normals if on the surface, to a network's inputs."""
     if not config.features:
         return lambda points, normals: points

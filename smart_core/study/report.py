@@ -82,7 +82,7 @@ def write_report(
         table=table,
         headings=[heading for heading, _ in COLUMNS.values()],
         designs=designs,
-        charts=[picture(title, figure_of(each, 11 / len(each))) for title, each in charts.items()],
+        charts=[picture(title, figure_of(each)) for title, each in charts.items()],
         model=model,
         model_file=_identified(surrogate.path) if surrogate.path else None,
     )

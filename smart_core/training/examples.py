@@ -10,7 +10,7 @@ from smart_core.analysis.intervals import LEAST_DRAG
 from smart_core.conditions import free_stream, wind_direction
 from smart_core.data.case import SURFACE, VOLUME, Case
 from smart_core.data.case_file import NONE, CaseFile, Run
-from smart_core.model.features import SAMPLE_POINTS, input_maker
+from smart_core.model.features import SAMPLE_POINTS, InputMaker, input_maker
 from smart_core.model.trained import TrainedModel
 from smart_core.training.fitting import targets
 
@@ -46,14 +46,14 @@ class Example:
         inputs = input_maker(config, sample, wind, model.scope.free_air)
         sample = sample.first(max(GEOMETRY_POINTS, counts.geometry))
         geometry = inputs(self._tensor(sample.points), self._tensor(sample.normals))
-        self._inputs = inputs
-        self._kept = [geometry, *self._queries(case)] if self._is_small else [geometry]
+        self._inputs = None if self._is_small else inputs
+        self._kept = [geometry, *self._queries(case, inputs)] if self._is_small else [geometry]
         self._lengths = [len(rows) for rows in self._kept]
         self._kept = [*map(_wrapped, self._kept, counts)]
 
     @property
     def bytes(self) -> int:
-        return sum(rows.nbytes for rows in self._kept) + 2**20
+        return sum(rows.nbytes for rows in self._kept) + (0 if self._is_small else 2**20)
 
     def draw(self, starts: np.ndarray) -> Rows:
         """Consecutive points, which are as even as the whole, from three shares of the way in."""
@@ -63,17 +63,17 @@ class Example:
                 self._kept, self._lengths, starts, self._counts, strict=False
             )
         ]
-        if not self._is_small:
+        if self._inputs:
             file, counts = self._file, self._counts
             surface = Run(int(starts[1] * file.surface_count), counts.surface)
             volume = (
                 Run(int(starts[2] * file.volume_count), counts.volume) if counts.volume else NONE
             )
-            queries = self._queries(file.read(surface, volume, with_mesh=False))
+            queries = self._queries(file.read(surface, volume, with_mesh=False), self._inputs)
             drawn += [_wrapped(r, n)[:n] for r, n in zip(queries, counts[1:], strict=True)]
         return Rows(*drawn)
 
-    def _queries(self, case: Case) -> tuple[Tensor, Tensor]:
+    def _queries(self, case: Case, inputs: InputMaker) -> tuple[Tensor, Tensor]:
         scaling, wall = self._model.normalisation, case.wall
         surface, volume = (
             (values - scaling.mean[part]) / scaling.std[part]
@@ -82,8 +82,8 @@ class Example:
         drag = case.sample.frontal_area * max(abs(case.forces.cd), LEAST_DRAG)
         along = wall.area_vectors @ wind_direction(0, case.conditions.alpha)
         weights = -along * len(along) * scaling.std[0] / drag
-        on_wall = self._inputs(self._tensor(wall.points), self._tensor(wall.normals))
-        in_air = self._inputs(self._tensor(case.volume_points), None)
+        on_wall = inputs(self._tensor(wall.points), self._tensor(wall.normals))
+        in_air = inputs(self._tensor(case.volume_points), None)
         return (
             torch.cat([on_wall, self._tensor(np.column_stack([surface, weights]))], dim=1),
             torch.cat([in_air, self._tensor(volume)], dim=1),

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from smart_core.charts import Chart
+from smart_core.charts import Chart, draw_charts
 from smart_viewer import theme
 
 
@@ -40,8 +40,7 @@ class Canvas(QWidget):
         style: Any = dict.fromkeys(("text.color", "axes.labelcolor"), colours.text)
         style |= {"axes.facecolor": colours.field, "axes.edgecolor": colours.border, "font.size": 9}
         with rc_context(style):
-            for index, chart in enumerate(self.charts, 1):
-                axes = figure.add_subplot(1, len(self.charts), index)
-                chart.draw(axes, with_legend=index == 1)
-                axes.tick_params(colors=colours.muted, labelsize=8)
+            draw_charts(self.charts, figure)
+        for axes in figure.axes:
+            axes.tick_params(colors=colours.muted, labelsize=8)
         self._canvas.draw_idle()

@@ -6,10 +6,10 @@ import trimesh
 from smart_core import SmartError, assets
 from smart_core.analysis.metrics import relative_l2
 from smart_core.geometry.placement import Placement
-from smart_core.geometry.shapes import Mesh
+from smart_core.geometry.shapes import MIRROR, Mesh, joined
 from smart_core.truth import solved_flow
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
-from tests.helpers import SALOON, as_trimesh, save, wing
+from tests.helpers import SALOON, as_trimesh, brick, save, wing
 
 
 def test_an_ahmed_body_has_a_stagnation_point_a_recirculation_and_its_drag(surrogate, tmp_path):
@@ -41,8 +41,27 @@ def test_the_same_input_gives_the_same_answer(surrogate, saloon_flow):
 def test_side_force_follows_the_yaw(surrogate):
     right, left = (surrogate.predict(SALOON, yaw=yaw) for yaw in (10, -10))
     assert right.forces.cs > 0.1
-    assert left.forces.cs == pytest.approx(-right.forces.cs, rel=0.05)
+    assert left.forces.cs == pytest.approx(-right.forces.cs, rel=0.04)
     assert right.velocity([[-99, 0, 1]])[0] == pytest.approx([29.54, 5.21, 0], abs=0.01)
+
+
+def test_a_mirrored_file_in_a_mirrored_wind_gives_the_mirrored_flow(surrogate, saloon, tmp_path):
+    lopsided = joined([saloon, brick((3, 0.2, 1.3), (3.6, 0.6, 1.7))])
+    flow, image = (
+        surrogate.predict(
+            save(Mesh(lopsided.vertices * [1, side, 1], lopsided.faces), tmp_path / f"{side}.stl"),
+            yaw=6 * side,
+        )
+        for side in (1, -1)
+    )
+    assert (image.cd, image.forces.cs) == pytest.approx((flow.cd, -flow.forces.cs), abs=1.5e-3)
+    points = np.random.default_rng(0).uniform([-1, -2, 0], [8, 2, 2], (500, 3))
+    assert (
+        relative_l2(
+            (image.velocity(points * MIRROR) * MIRROR).ravel(), flow.velocity(points).ravel()
+        )
+        < 0.01
+    )
 
 
 def test_points_and_velocities_are_in_the_files_own_axes_and_units(

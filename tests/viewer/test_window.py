@@ -154,7 +154,7 @@ def test_a_held_out_case_opens_beside_its_truth_with_one_camera(window, finishin
     assert error.body[VALUES] == pytest.approx(
         predicted.body[VALUES] - solved.body[VALUES], abs=1e-4
     )
-    assert error.streamlines.n_points == predicted.streamlines.n_points
+    assert 0 < error.streamlines.n_points < predicted.streamlines.n_points
     assert window.picture.errors["In the box"].keys() == {"cp", "velocity"}
     assert window.docks.results.true_cd.text() == f"CFD {case.forces.cd:.3f}"
     assert window.docks.wind.yaw.value() == case.parameters["yaw"]
