@@ -177,9 +177,7 @@ class Docks:
     def _follow_plots(self, is_visible: bool) -> None:
         window, plot = self._window, self.plots.kind.value if is_visible else ""
         if plot != window.session.display.plot and window.isVisible():
-            window.request(
-                replace(window.session, display=replace(window.session.display, plot=plot))
-            )
+            window.request(window.session.with_plot(plot))
 
     def _open_verification(self, solved: Design, truth: Truth) -> None:
         window = self._window

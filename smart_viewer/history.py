@@ -30,8 +30,7 @@ class History:
 def _stepped(present: Session, source: deque[Session], target: deque[Session]) -> Session:
     while source:
         # The files are read as they are now, and an open plot stays open.
-        other = source.pop().restamped()
-        other = replace(other, display=replace(other.display, plot=present.display.plot))
+        other = source.pop().restamped().with_plot(present.display.plot)
         if other != present:
             target.append(replace(present, incoming=None, dragging=False))
             return other

@@ -143,6 +143,10 @@ class Session:
             self, designs=(self.designs[index], *self.without(index).designs), selected=0
         )
 
+    def with_plot(self, plot: str) -> "Session":
+        """Which follows the window's layout: none is worked out while its panel is out of sight."""
+        return replace(self, display=replace(self.display, plot=plot))
+
     def placed(self, options: PlacementOptions) -> "Session":
         return replace(self, options=options, box=WHOLE_CAR, forced=False)
 

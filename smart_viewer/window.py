@@ -13,14 +13,13 @@ from PySide6.QtWidgets import QMainWindow
 from smart_core import assets
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
-from smart_viewer import places, session_file, theme
+from smart_viewer import places, prompts, session_file, theme
 from smart_viewer.commands import Commands
 from smart_viewer.docks import Docks
 from smart_viewer.files import MODEL_SUFFIX, Files
 from smart_viewer.history import Failure, History, recovered
 from smart_viewer.jobs import Job
 from smart_viewer.panels.model_card import ModelCard
-from smart_viewer.panels.questions import Questions
 from smart_viewer.panels.widgets import label
 from smart_viewer.picture import Picture
 from smart_viewer.preferences import Preferences
@@ -86,6 +85,7 @@ class MainWindow(QMainWindow):
             for path in map(Path.absolute, paths):
                 if path.suffix.lower() == session_file.SUFFIX:
                     session, self.stage.next_camera = session_file.load_session(path)
+                    session = session.with_plot(self.session.display.plot)
                 elif path.suffix.lower() == MODEL_SUFFIX:
                     session = replace(session, model=path)
                 else:
@@ -205,19 +205,13 @@ class MainWindow(QMainWindow):
         if found.incoming is not self.session.incoming:
             return
         designs, files = found.designs, found.incoming.paths
-        self._open_designs(designs)
+        self.open_designs(designs)
         if found.dataset:
             self.browse_cases(found.dataset)
         if len(files) > 1 and not any(design.truth for design in designs):
-            readings = {
-                "one body": (Design(files),),
-                "separate designs": tuple(Design((f,)) for f in files),
-            }
-            taken, other = sorted(readings, key=lambda name: readings[name] != designs)
-            offer = {f"Open as {other}": lambda: self._open_designs(readings[other])}
-            self.note_banner.say(f"The {len(files)} files are taken as {taken}.", offer)
+            prompts.offer_the_other_reading(self, files)
 
-    def _open_designs(self, designs: tuple[Design, ...]) -> None:
+    def open_designs(self, designs: tuple[Design, ...]) -> None:
         self.go_to(self.session.opened(designs))
         self._show_study()
 
@@ -232,7 +226,7 @@ class MainWindow(QMainWindow):
         self.picture, session = picture, picture.session
         self.stage.show_picture(picture)
         self.docks.show_picture(picture)
-        self._ask_if_held_back(picture)
+        prompts.ask_if_held_back(self, picture)
         self.show_controls()
         self.setWindowTitle(f"{session.design.title} \N{EN DASH} {TITLE}")
         if picture.table or picture.finished:
@@ -241,50 +235,17 @@ class MainWindow(QMainWindow):
             self._set_status(f"{session.design.title}: {picture.geometry.description}")
             self.finished.emit()
 
-    def _ask_if_held_back(self, picture: Picture) -> None:
-        banner = self.stage.question_banner
-        if picture.is_refused:
-            actions = {"Predict anyway": lambda: self.change(forced=True)}
-            if picture.session.design.files and not picture.geometry.placement.free_air:
-                actions = {"Solve it with CFD": self.verify} | actions
-            reasons = "; ".join(picture.trust.reasons)
-            banner.say(f"No flow is predicted, because {reasons}.", actions, stays=True)
-        elif picture.geometry.doubt:
-            self.docks.bring_up(self.docks.placement)
-            banner.say(
-                "The file's orientation or units are unclear. Check that the nose faces the wind "
-                "and the size is right, or correct them under Placement.",
-                {"They are right": self.docks.placement.confirm},
-                stays=True,
-            )
-        else:
-            banner.hide()
-
     def _show_failure(self, failure: Failure) -> None:
         session = self.session
         is_current = failure.session.incoming is session.incoming
         if is_current and failure.session.shapes == session.shapes:
-            self.request(recovered(session, failure, self._good))
+            if (other := recovered(session, failure, self._good)) != session:
+                self.request(other)
             if failure.arrays is not None and failure.design is not None:
-                self._ask_about_truth(session, failure.design, failure.message, failure.arrays)
+                prompts.ask_about_truth(
+                    self, session, failure.design, failure.message, failure.arrays
+                )
         self._report(failure.message)
-
-    def _ask_about_truth(
-        self, session: Session, index: int, message: str, arrays: tuple[str, ...]
-    ) -> None:
-        design = session.designs[index]
-        truth = design.truth
-        assert truth
-        questions = Questions(self, message, arrays, truth.answers)
-
-        def try_again() -> None:
-            self.error_banner.hide()
-            answered = replace(design, truth=replace(truth, answers=questions.answers))
-            self.go_to(session.with_design(index, answered))
-
-        questions.accepted.connect(try_again)
-        questions.finished.connect(questions.deleteLater)
-        questions.open()
 
     def _report(self, message: str) -> None:
         self.error_banner.say(message)

@@ -180,6 +180,8 @@ def _progress() -> Iterator[Callable[["Status"], None]]:
         task = bar.add_task("Training", total=1, note="")
 
         def report(status: "Status") -> None:
+            if status.stage != bar.tasks[0].description:
+                bar.reset(task)
             note = "" if status.loss is None else f"loss {status.loss:.3f}"
             bar.update(task, description=status.stage, completed=status.done, note=note)
             if status.validation:

@@ -13,7 +13,7 @@ def angles(positions: Tensor, width: int, base: float) -> Tensor:
     """(..., 3) positions to one float32 angle for each pair of channels that fits in `width`."""
     channels = channels_per_axis(width)
     exponents = torch.arange(0, channels, 2, device=positions.device) / channels
-    return (positions.float()[..., None] * base**-exponents).flatten(-2)
+    return (positions.float()[..., None] * torch.pow(base, -exponents)).flatten(-2)
 
 
 class PositionEncoding(nn.Module):

@@ -1,7 +1,8 @@
 """The batch for each step. It depends on the seed and the step alone, so a run can resume."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from smart_core.training.examples import Counts, Example
 from smart_core.training.processes import Processes
 from smart_core.training.recipes import Recipe
 
-CPU_MEMORY = 3 * 2**30  # for prepared cases; any more are prepared again for each draw
+CPU_MEMORY = 4 * 2**30  # for prepared cases; any more are prepared again for each draw
 
 
 class Batch(NamedTuple):
@@ -69,6 +70,15 @@ class Batches:
     @property
     def steps_per_epoch(self) -> float:
         return len(self._cases) / self._size
+
+    def prepare(self) -> Iterator[float]:
+        """Do now what each case's first draw would, while memory lasts. Yields the share done."""
+        wanted = list(product(dict.fromkeys(self._cases), range(self._recipe.resamplings)))
+        for number, key in enumerate(wanted, 1):
+            self._example(*key)
+            if key not in self._examples:
+                return
+            yield number / len(wanted)
 
     def cases_at(self, step: int) -> list[CaseFile]:
         places = (divmod(step * self._size + i, len(self._cases)) for i in range(self._size))

@@ -40,6 +40,8 @@ class Optimiser:
     def step(self, batch: Batch, done: float) -> Tensor:
         """Learn from a batch when a share `done` of the run is over, and return the loss."""
         self._rate.fill_(self.rate_at(done))
+        if self._recipe.optimiser == "lion":
+            self._optimisers[0].param_groups[0]["lr"] = self.rate_at(done)
         loss = self._differentiate(*batch).clone()
         self._update()
         return loss
@@ -90,7 +92,7 @@ def _optimisers(
     weights: list[torch.nn.Parameter], recipe: Recipe, rate: Tensor
 ) -> list[torch.optim.Optimizer]:
     if recipe.optimiser == "lion":
-        return [Lion(weights, rate, weight_decay=recipe.weight_decay)]
+        return [Lion(weights, recipe.learning_rate, weight_decay=recipe.weight_decay)]
     # Muon is for hidden matrices; biases, norms and the narrow first and last layers get AdamW.
     matrices: list[Tensor] = []
     others: list[Tensor] = []

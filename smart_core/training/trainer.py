@@ -68,6 +68,10 @@ class Trainer:
 
     def train(self, report: Callable[[Status], None] = lambda status: None) -> TrainedModel:
         progress, leads = self.progress, self._processes.leads
+        if not self._total_steps and self._done < 1:
+            # Off the clock, or it would take all of a short budget.
+            for done in self._batches.prepare():
+                report(Status("Preparing", done))
         board = SummaryWriter(self._run.folder, purge_step=progress.step + 1) if leads else None
         began, saved = time.monotonic() - progress.seconds, time.monotonic()
         unlogged: list[float] = []

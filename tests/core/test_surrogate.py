@@ -5,11 +5,12 @@ import trimesh
 
 from smart_core import SmartError, assets
 from smart_core.analysis.metrics import relative_l2
+from smart_core.conditions import Conditions
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import MIRROR, Mesh, joined
 from smart_core.truth import solved_flow
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
-from tests.helpers import SALOON, as_trimesh, brick, save, wing
+from tests.helpers import SALOON, as_mesh, as_trimesh, brick, save, wing
 
 
 def test_an_ahmed_body_has_a_stagnation_point_a_recirculation_and_its_drag(surrogate, tmp_path):
@@ -101,6 +102,47 @@ def test_what_the_model_has_not_seen_needs_force(surrogate, saloon, tmp_path):
         with pytest.raises(SmartError, match=f"{path.name}: .*{cause}.*--force"):
             surrogate.predict(path, **conditions)
         assert surrogate.predict(path, **conditions, force=True).trust.level == "outside"
+
+
+def teapot():
+    pot = trimesh.creation.revolve(
+        [[0, 0], [0.3, 0], [0.4, 0.15], [0.28, 0.42], [0.05, 0.46], [0.05, 0.52], [0, 0.52]]
+    )
+    spout = trimesh.creation.cylinder(0.04, segment=[[0.3, 0, 0.15], [0.65, 0, 0.42]])
+    handle = trimesh.creation.torus(
+        0.14, 0.025, transform=trimesh.transformations.rotation_matrix(np.pi / 2, [1, 0, 0])
+    )
+    return [pot, spout, handle.apply_translation([-0.42, 0, 0.24])]
+
+
+def motorbike():
+    wheels = [
+        trimesh.creation.cylinder(0.31, segment=[[x, -0.07, 0.31], [x, 0.07, 0.31]])
+        for x in (0.31, 1.75)
+    ]
+    frame, rider, bars = (
+        trimesh.creation.box(bounds=bounds)
+        for bounds in (
+            [[0.3, -0.2, 0.3], [1.9, 0.2, 0.85]],
+            [[0.8, -0.28, 0.5], [1.35, 0.28, 1.4]],
+            [[0.5, -0.38, 0.9], [0.9, 0.38, 1.0]],
+        )
+    )
+    return [*wheels, frame, rider, bars]
+
+
+@pytest.mark.parametrize("parts", [teapot, motorbike])
+def test_what_is_no_car_is_outside_and_not_ambiguous(surrogate, parts, tmp_path):
+    with pytest.raises(SmartError, match=r"unlike any.*--force"):
+        surrogate.predict(save(joined([*map(as_mesh, parts())]), tmp_path / "thing.stl"))
+
+
+def test_intervals_widen_with_the_distance_from_the_training_set(surrogate, saloon_flow):
+    def width(yaw):
+        flow = surrogate.flow(saloon_flow.geometry, Conditions(yaw=yaw))
+        return np.ptp(flow.interval("cd")) / flow.cd, np.ptp(flow.interval("cl"))
+
+    assert (np.diff([width(yaw) for yaw in (0, 17, 40)], axis=0) > 0).all()
 
 
 def test_a_point_cloud_gives_nearly_its_meshs_flow_and_says_what_it_is(surrogate, tmp_path):
