@@ -38,6 +38,6 @@ def wing():
 
 TINY = {
     **{"dim": 48, "heads": 2, "blocks": 2, "latent_points": 32, "sampled_points": 32},
-    **{"batch_size": 2, "surface_queries": 128, "volume_queries": 128, "resamplings": 1},
+    **{"batch_size": 2, "surface_queries": 128, "volume_queries": 128},
 }
 TINY_FLAGS = [word for name, value in TINY.items() for word in ("--set", f"{name}={value}")]

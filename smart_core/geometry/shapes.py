@@ -56,11 +56,6 @@ class SurfaceSample:
             self.points[:count], self.normals[:count], self.wetted_area, self.frontal_area
         )
 
-    def rolled(self, start: int) -> "SurfaceSample":
-        """The same points from another start, which gives other leading parts."""
-        points, normals = (np.roll(rows, -start, axis=0) for rows in (self.points, self.normals))
-        return SurfaceSample(points, normals, self.wetted_area, self.frontal_area)
-
     def mirrored(self) -> "SurfaceSample":
         return SurfaceSample(
             self.points * MIRROR, self.normals * MIRROR, self.wetted_area, self.frontal_area
@@ -89,3 +84,11 @@ def oriented(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+
+
+def spread_directions(count: int) -> np.ndarray:
+    """Unit vectors on a golden spiral about z."""
+    height = 1 - (2 * np.arange(count) + 1) / count
+    angle = np.pi * (3 - np.sqrt(5)) * np.arange(count) + 1
+    radius = np.sqrt(1 - height**2)
+    return np.stack([radius * np.cos(angle), radius * np.sin(angle), height], 1).astype(np.float32)

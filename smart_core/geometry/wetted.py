@@ -7,15 +7,13 @@ rays out of wheel wells and ducts, while few find a small hole from inside the c
 import numpy as np
 
 from smart_core.geometry.rays import SKIN, RayCaster
-from smart_core.geometry.shapes import unit
+from smart_core.geometry.shapes import spread_directions, unit
 
 FIRST_BOUNCES, SURFACE_BOUNCES = 2, 5
 # The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
 VOLUME_BOUNCES = 24
 OPEN_SHARE = 0.15
 FIRST_RAYS, SECOND_RAYS, MORE_RAYS = 3, 5, 24
-
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
@@ -47,7 +45,7 @@ def _settled(
 def _escaping_share(
     caster: RayCaster, origins: np.ndarray, normals: np.ndarray, count: int, bounces: int
 ) -> np.ndarray:
-    spread = _spread_directions(count)
+    spread = spread_directions(count)
     flying = np.arange(len(origins) * count)
     starts, leaning = origins.repeat(count, axis=0), normals.repeat(count, axis=0)
     # The two sides of a body scatter as each other's mirror image, and so agree.
@@ -62,10 +60,3 @@ def _escaping_share(
         flying, leaning = flying[hits.rays], hits.normals
         starts = hits.points + 2 * SKIN * leaning
     return 1 - np.bincount(flying // count, minlength=len(origins)) / count
-
-
-def _spread_directions(count: int) -> np.ndarray:
-    height = 1 - (2 * np.arange(count) + 1) / count
-    angle = _GOLDEN_ANGLE * np.arange(count) + 1
-    radius = np.sqrt(1 - height**2)
-    return np.stack([radius * np.cos(angle), radius * np.sin(angle), height], 1).astype(np.float32)

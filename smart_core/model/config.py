@@ -22,6 +22,7 @@ class ModelConfig:
     features: int = 0  # geometric inputs beside the position; the paper has none
     parameters: int = 0
     channels: int = 4
+    anchored: bool = False  # the scaffold's points are at set places; the paper's are random
     # The paper's ablations turn one of these off.
     modulated_encoding: bool = True
     scaffold: bool = True  # off: learned tokens start the encoder

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from smart_core.model import scaffold
 from smart_core.model.config import ModelConfig
 from smart_core.model.encodings import PositionEncoding, rotate, rotations
 
@@ -120,12 +121,14 @@ class Smart(nn.Module):
     """Points are (batch, points, 3 + features): a position, then its geometric features."""
 
     box: Tensor
+    anchors: Tensor
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
         dim = config.dim
         self.register_buffer("box", torch.tensor(config.box), persistent=False)
+        self.register_buffer("anchors", scaffold.anchors(config.latent_points), persistent=False)
         hidden = config.mlp_ratio * dim * config.modulated_encoding
         self.position = PositionEncoding(dim, hidden, config.frequency_base)
         self.learned_tokens = (
@@ -148,9 +151,13 @@ class Smart(nn.Module):
     def encode(self, geometry: Tensor, parameters: Tensor) -> list[Latent]:
         """The scaffold and each block's sample are consecutive runs of `geometry`.
 
-        Its order should therefore be random or even. A short geometry is read round again.
+        Its order should therefore be random or even. A short geometry is read round again. An
+        anchored scaffold is chosen from all of it.
         """
         config = self.config
+        if config.anchored:
+            chosen = scaffold.nearest_to(self.anchors, geometry)
+            geometry = torch.cat([chosen, geometry], dim=1)
         embedded = self._embed(geometry[:, : config.geometry_points])
         count = embedded[0].shape[1]
         if count < config.geometry_points:

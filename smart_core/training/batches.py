@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +61,7 @@ class Batches:
         }
         self._jitter = [recipe.jitter.get(name, 0) for name in scaling.inputs]
         self._signs = np.concatenate([input_mirror(model.network.config), CHANNEL_MIRROR[SURFACE]])
-        self._examples: dict[tuple[CaseFile, int], Example] = {}
+        self._examples: dict[CaseFile, Example] = {}
         self._room = (
             torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else CPU_MEMORY
         )
@@ -73,10 +72,10 @@ class Batches:
 
     def prepare(self) -> Iterator[float]:
         """Do now what each case's first draw would, while memory lasts. Yields the share done."""
-        wanted = list(product(dict.fromkeys(self._cases), range(self._recipe.resamplings)))
-        for number, key in enumerate(wanted, 1):
-            self._example(*key)
-            if key not in self._examples:
+        wanted = dict.fromkeys(self._cases)
+        for number, case in enumerate(wanted, 1):
+            self._example(case)
+            if case not in self._examples:
                 return
             yield number / len(wanted)
 
@@ -89,14 +88,13 @@ class Batches:
         recipe, size, mine = self._recipe, self._size, self._processes.share
         random = np.random.default_rng([self._seed, 0, step])
         starts = random.random((size, 3))[mine]
-        turns = random.integers(recipe.resamplings, size=size)[mine]
         mirrors = random.integers(1 + self._model.scope.mirrored, size=size)[mine]
         factors = np.where(mirrors[:, None], self._signs, 1)
         factors[:, :3] *= 1 + recipe.stretch * random.uniform(-1, 1, (size, 3))[mine]
         noise = random.normal(0, self._jitter, (size, len(self._jitter)))[mine]
         cases = self.cases_at(step)[mine]
         scaled = noise + [self._parameters[c][m] for c, m in zip(cases, mirrors, strict=True)]
-        drawn = [self._example(c, t).draw(s) for c, t, s in zip(cases, turns, starts, strict=True)]
+        drawn = [self._example(case).draw(at) for case, at in zip(cases, starts, strict=True)]
         geometry, surface, volume = map(torch.stack, zip(*drawn, strict=True))
 
         device, inputs = geometry.device, geometry.shape[-1]
@@ -112,12 +110,12 @@ class Batches:
             volume[..., inputs:] * of_targets,
         )
 
-    def _example(self, case: CaseFile, turn: int) -> Example:
-        if (case, turn) in self._examples:
-            return self._examples[case, turn]
-        example = Example(case, self._model, self._counts, turn / self._recipe.resamplings)
+    def _example(self, case: CaseFile) -> Example:
+        if case in self._examples:
+            return self._examples[case]
+        example = Example(case, self._model, self._counts)
         if example.bytes < self._room:
-            self._examples[case, turn] = example
+            self._examples[case] = example
             self._room -= example.bytes
         return example
 

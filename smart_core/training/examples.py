@@ -10,7 +10,7 @@ from smart_core.analysis.intervals import LEAST_DRAG
 from smart_core.conditions import free_stream, wind_direction
 from smart_core.data.case import SURFACE, VOLUME, Case
 from smart_core.data.case_file import NONE, CaseFile, Run
-from smart_core.model.features import SAMPLE_POINTS, InputMaker, input_maker
+from smart_core.model.features import InputMaker, input_maker
 from smart_core.model.trained import TrainedModel
 from smart_core.training.fitting import targets
 
@@ -34,17 +34,13 @@ class Counts(NamedTuple):
 
 
 class Example:
-    """`turn`, from 0 to 1, is where in the geometry sample the features start reading."""
-
-    def __init__(self, file: CaseFile, model: TrainedModel, counts: Counts, turn: float) -> None:
+    def __init__(self, file: CaseFile, model: TrainedModel, counts: Counts) -> None:
         self._file, self._model, self._counts = file, model, counts
         self._is_small = max(file.surface_count, file.volume_count) <= KEPT_POINTS
         case = file.leading(KEPT_POINTS if self._is_small else 0)
         config, wind = model.network.config, self._tensor(free_stream(case.parameters)[1:])
-        sample = case.sample.first(SAMPLE_POINTS) if config.features else case.sample
-        sample = sample.rolled(int(turn * len(sample)))
-        inputs = input_maker(config, sample, wind, model.scope.free_air)
-        sample = sample.first(max(GEOMETRY_POINTS, counts.geometry))
+        inputs = input_maker(config, case.sample, wind, model.scope.free_air)
+        sample = case.sample.first(max(GEOMETRY_POINTS, counts.geometry))
         geometry = inputs(self._tensor(sample.points), self._tensor(sample.normals))
         self._inputs = None if self._is_small else inputs
         self._kept = [geometry, *self._queries(case, inputs)] if self._is_small else [geometry]

@@ -32,7 +32,6 @@ class Recipe:
     fit_box: bool = False  # encode positions within the data's own domain
     mirror: bool = False
     stretch: float = 0.0  # largest random change of scale along each axis
-    resamplings: int = 1  # how many samples of each shape the features are computed from
     # Noise on parameters, which span -1 to 1, so that a case cannot be known by its exact values.
     jitter: dict[str, float] = field(default_factory=dict)
     fine_repeats: int = 1  # how often an epoch draws a case that is not on a coarse mesh
@@ -40,7 +39,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            least = name in ("learning_rate", "batch_size", "resamplings", "fine_repeats")
+            least = name in ("learning_rate", "batch_size", "fine_repeats")
             least |= name.endswith("_queries")
             if isinstance(value, int | float) and (value < 0 or (least and not value)):
                 raise SmartError(f"{name} must be {'positive' if least else 'zero or more'}")
@@ -72,6 +71,7 @@ _FAST = Recipe(
         position_scale=70.0,
         frequency_base=30.0,
         features=FEATURES,
+        anchored=True,
     ),
     optimiser="muon",
     learning_rate=4e-3,

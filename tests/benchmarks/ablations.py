@@ -29,7 +29,7 @@ ABLATIONS = (
 def main(steps, *settings):
     splits = split_cases(CaseStore(assets.CORPUS).files())
     # Like the paper's model, it sees positions alone: our features would hide what the encoder does.
-    shared = {"features": 0, "resamplings": 1} | parse_assignments(settings)
+    shared = {"features": 0, "anchored": False} | parse_assignments(settings)
     print("| Change | Cp | Velocity |\n|---|---|---|")
     for changes in ABLATIONS:
         with TemporaryDirectory() as folder:

@@ -1,0 +1,27 @@
+"""A scaffold that follows from the shape and not from the luck of its sample.
+
+A random one moves the drag by 1% from one sample to the next, as much as a spoiler does.
+"""
+
+import torch
+from torch import Tensor
+
+from smart_core.geometry.shapes import spread_directions
+
+# Half of a usual car's length, width and height, in standard deviations of its surface.
+HALF_SIZE = (1.72, 1.48, 1.55)
+
+
+def anchors(count: int) -> Tensor:
+    """Even places on a rounded box, in standard deviations from its centre."""
+    directions = torch.tensor(spread_directions(count)).flip(1)
+    return directions / directions.norm(4, dim=1, keepdim=True) * torch.tensor(HALF_SIZE)
+
+
+def nearest_to(places: Tensor, geometry: Tensor) -> Tensor:
+    """For each of `anchors`, stretched to the body, the nearest row of a batch's geometry."""
+    points = geometry[..., :3]
+    spread, centre = torch.std_mean(points, dim=1, keepdim=True)
+    offsets = (centre + spread * places)[:, :, None] - points[:, None]
+    rows = offsets.square().sum(-1).argmin(-1)
+    return geometry.take_along_dim(rows[..., None], dim=1)
