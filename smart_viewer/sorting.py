@@ -1,5 +1,6 @@
 """What a handful of dropped files are: one body's parts, several designs, or CFD."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from smart_viewer.library import cases_in
 from smart_viewer.session import Design, Incoming, Truth
 
 CFD_SUFFIXES = (".h5", ".vtu", ".vti", ".foam", ".toml")
-# A file that fills this share of all the files' bounds, each way, is a whole body by itself.
-WHOLE_BODY = 0.65
+# A file of this share of the largest one's size, each way, is a whole body by itself.
+WHOLE_BODY = 0.6
+HALVES_OVERLAP = (-0.05, 0.3)  # of their size
 
 
 @dataclass(frozen=True)
@@ -49,29 +51,16 @@ def _holds_cfd(path: Path) -> bool:
 
 
 def _are_designs(paths: tuple[Path, ...]) -> bool:
-    """A file that cannot be read is left to be reported with its design."""
-    sizes, bounds = [], []
+    """Whole bodies are of much the same size, and overlap or else stand well apart."""
+    found = []
     for path in paths if len(paths) > 1 else ():
-        try:
-            bounds.append(read_mesh(path).mesh.bounds)
-            sizes.append(np.sort(np.ptp(bounds[-1], axis=0)))
-        except SmartError:
-            continue
-    if len(sizes) < 2:
+        # A file that cannot be read is reported later, with its design.
+        with suppress(SmartError):
+            found.append(read_mesh(path).mesh.bounds)
+    if len(found) < 2:
         return False
-    # Exports in other units or axes share only their proportions.
-    proportions = np.array(sizes) / np.maximum(np.array(sizes)[:, -1:], 1e-30)
-    lengths = np.array(sizes)[:, -1]
-    scale_gap = lengths.max() / lengths
-    is_whole = (scale_gap < 1 / WHOLE_BODY) | (scale_gap > 25)
-    centres = np.mean(bounds, axis=1)
-    side_by_side = np.ptp(centres, axis=0).max() > 0.1 * lengths.max() and _touch(bounds)
-    alike = (proportions > WHOLE_BODY * proportions.max(axis=0)).all()
-    return bool(is_whole.all() and alike and not side_by_side)
-
-
-def _touch(bounds: list[np.ndarray]) -> bool:
-    """Whether they meet but hardly overlap, as a body's two halves do."""
-    lows, highs = np.moveaxis(np.array(bounds), 1, 0)
-    shared = (highs.min(axis=0) - lows.max(axis=0)) / (highs - lows).max(axis=0)
-    return bool(-0.05 < shared.min() < 0.3)
+    lows, highs = np.moveaxis(np.array(found), 1, 0)
+    sizes = np.sort(highs - lows, axis=1)
+    overlap = (highs.min(axis=0) - lows.max(axis=0)) / (highs - lows).max(axis=0).clip(min=1e-30)
+    are_halves = HALVES_OVERLAP[0] < overlap.min() < HALVES_OVERLAP[1]
+    return bool((sizes > WHOLE_BODY * sizes.max(axis=0)).all() and not are_halves)

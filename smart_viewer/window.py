@@ -71,6 +71,7 @@ class MainWindow(QMainWindow):
         self.worker.failed.connect(self._show_failure)
         self.stage.box_dragged.connect(lambda box, held: self.change(box=box, dragging=held))
         self.stage.read.connect(self.reading.setText)
+        self._watcher.saved.connect(self.error_banner.hide)
         self._watcher.saved.connect(lambda: self.request(self.session.restamped()))
         self.request(self.session)
         QTimer.singleShot(0, self, self.worker.thread_.start)

@@ -136,7 +136,12 @@ def _convert(options: "Options", run: "RunFolder") -> None:
 
     dataset = find_dataset(Path(options.data or assets.CORPUS))
     run.begin(options)
-    convert_showing_progress(dataset, CaseStore(run.converted), CONVERTED_POINTS)
+    try:
+        convert_showing_progress(dataset, CaseStore(run.converted), CONVERTED_POINTS)
+    except SmartError:
+        # So that the same command works once the data is mended.
+        run.record.unlink()
+        raise
 
 
 def _train(run: "RunFolder", options: "Options", team: "Processes") -> None:

@@ -3,7 +3,7 @@
 import csv
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,26 +66,19 @@ def tabulate(entries: Sequence[Entry], references: References, errors: dict[str,
     predicted = sorted((row for row in rows if "trust" in row), key=lambda row: row["cd"])
     for rank, row in enumerate(predicted, 1):
         row["rank"] = rank
-    table = Table(tuple(rows), tuple(entry.design for entry in entries), settled)
-    baselines = {
-        e.flow.trust is None: (e.flow, r)
-        for e, r in zip(entries, rows, strict=True)
-        if not e.design
-    }
-    for entry, row in zip(entries, rows, strict=True):
-        if entry.design and (entry.flow.trust is None) in baselines:
-            base_flow, base = baselines[entry.flow.trust is None]
+    # A prediction is compared with the baseline's prediction, and CFD with its CFD.
+    pairs = list(zip(entries, rows, strict=True))
+    baselines = {row["origin"]: (entry.flow, row) for entry, row in pairs if not entry.design}
+    for entry, row in pairs:
+        if entry.design and row["origin"] in baselines:
+            base_flow, base = baselines[row["origin"]]
             for name in ("cd", "cl"):
                 row[f"delta_{name}"] = COUNTS * (float(row[name]) - float(base[name]))
             least = _least_change(entry.flow, base_flow, errors)
-            if least is not None:
-                least *= COUNTS * base_flow.geometry.frontal_area / settled[0]
-            row["verdict"] = _verdict(float(row["delta_cd"]), least)
-    if "cd_change" in errors and False in baselines:
-        table = replace(
-            table, least_change=COUNTS * errors["cd_change"] * float(baselines[False][1]["cd"])
-        )
-    return table
+            in_counts = COUNTS * base_flow.geometry.frontal_area / settled[0]
+            row["verdict"] = _verdict(float(row["delta_cd"]), least and least * in_counts)
+    usual = COUNTS * errors["cd_change"] * float(rows[0]["cd"]) if "cd_change" in errors else None
+    return Table(tuple(rows), tuple(entry.design for entry in entries), settled, usual)
 
 
 def _least_change(flow: Flow, baseline: Flow, errors: dict[str, float]) -> float | None:

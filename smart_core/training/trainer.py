@@ -171,7 +171,8 @@ class Trainer:
         fine = [each for each in held_out.get("test", ()) if each.is_fine]
         if 0 < len(fine) < len(held_out.get("test", ())):
             held_out["test, standard resolution"] = fine
-        model.margins = fit_margins(held_out["validation"]) if "validation" in held_out else {}
+        # From the validation cases, unless there are only test cases.
+        model.margins = next(map(fit_margins, held_out.values()), {})
         model.errors = {name: summarise(each, model.margins) for name, each in held_out.items()}
         earlier = self._base.training if self._base else {}
         solvers = {*earlier.get("solvers", ()), *(c.source["solver"] for c in splits["train"])}
