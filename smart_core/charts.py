@@ -52,7 +52,7 @@ class Chart:
 
 def draw_charts(charts: Sequence[Chart], figure: "Figure") -> None:
     """Side by side, with one legend."""
-    lines = {}
+    lines: dict[str, Line2D] = {}
     for index, chart in enumerate(charts, 1):
         lines |= chart.draw(figure.add_subplot(1, len(charts), index))
     if lines:

@@ -95,11 +95,20 @@ def recognise_files(paths: Sequence[Path]) -> RawCase:
 
 
 def _possible_cases(paths: Sequence[Path]) -> Iterator[RawCase]:
-    for description in known_descriptions().values():
+    known = list(known_descriptions().values())
+    for description in (*known, *map(_in_one_folder, known)):
         for surface in description.surface_patterns:
             for pattern in filter(None, (surface, description.volume)):
                 if match := _match(pattern, paths[0]):
                     yield _raw_case(description, surface, *match)
+
+
+def _in_one_folder(description: Description) -> Description:
+    """For files that were copied out of their run's folder, if their names still tell."""
+    kinds = {"geometry": description.geometry, "volume": description.volume}
+    names = {kind: PurePosixPath(pattern).name for kind, pattern in kinds.items() if pattern}
+    surface = PurePosixPath(description.surface_patterns[0]).name
+    return description.changed(names | {"surface": surface if "{case}" in surface else ()})
 
 
 def _is_of_its_dataset(case: RawCase) -> bool:

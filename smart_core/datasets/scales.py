@@ -80,9 +80,13 @@ def _speed_and_scale(
         speeds = (min(speeds, key=lambda speed: abs(speed - measured)) if speeds else measured,)
     if surface.cp is not None and unit != "coefficient":
         slope, intercept = np.polyfit(surface.cp, surface.pressure.astype(float), 1).tolist()
+        if not slope > 0:
+            raise UnclearError("its pressure does not rise with its Cp: set pressure")
         # The unit then matters only to the Reynolds number, by a tenth.
-        speeds = speeds or (math.sqrt(abs(slope) / factors[unit or "kinematic"]),)
+        speeds = speeds or (math.sqrt(slope / factors[unit or "kinematic"]),)
         speed = min(speeds, key=lambda speed: abs(factors[unit or "pascal"] * speed**2 - slope))
+        if not any(0.7 < factor * speed**2 / slope < 1.4 for factor in factors.values()):
+            raise UnclearError(f"its pressure and its Cp do not fit {speed:.3g} m/s: set speed")
         options = [(speed, Scale(intercept, slope))]
     elif not speeds:
         raise UnclearError("it does not give the wind's speed: set speed")

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psutil
 import pyvista as pv
 
 from smart_core.data.case import PREDICTED
@@ -34,6 +35,7 @@ def read_dataset(path: Path, choose: Callable[[list[str]], Sequence[str]] | None
     if path.suffix.lower() not in SUFFIXES:
         raise SmartError(f"{path}: not a kind of file that holds a flow ({', '.join(SUFFIXES)})")
     with reading(path):
+        _check_fits(path, path.stat().st_size)
         reader: Any = pv.get_reader(path)
         if choose and hasattr(reader, "cell_array_names"):
             wanted = choose([*reader.cell_array_names, *reader.point_array_names])
@@ -45,6 +47,13 @@ def read_dataset(path: Path, choose: Callable[[list[str]], Sequence[str]] | None
     if not dataset.n_points:
         raise SmartError(f"{path}: holds no points")
     return dataset
+
+
+def _check_fits(path: Path, size: int) -> None:
+    if size > (memory := psutil.virtual_memory().total):
+        raise SmartError(
+            f"{path}: its {size / 1e9:.0f} GB are more than this machine's {memory / 1e9:.0f} GB of memory"
+        )
 
 
 def array_names(path: Path) -> list[str]:
@@ -73,6 +82,7 @@ def joined_parts(parts: Sequence[Path]) -> Iterator[Path]:
     if parts[0].suffix != ".part":
         yield parts[0]
         return
+    _check_fits(parts[0], sum(part.stat().st_size for part in parts))
     with TemporaryDirectory(prefix="smart-data-") as folder:
         whole = Path(folder) / parts[0].with_suffix("").stem
         with whole.open("wb") as target:

@@ -60,5 +60,5 @@ class Atlas:
     def _usual_distance(self) -> float:
         rows = self.outlines[:: max(1, len(self.outlines) // 200)]
         to_others = [self._nearest(row)[0][1 : NEIGHBOURS + 1].sum() / NEIGHBOURS for row in rows]
-        # A few near-identical shapes must not make every other shape look foreign.
-        return max(float(np.quantile(to_others, 0.95)), 0.01)
+        # Near-identical shapes, or very few, must not make their own kind look foreign.
+        return max(float(np.quantile(to_others, 0.95)), 0.01 + 0.012 / len(rows))

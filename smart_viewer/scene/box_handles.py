@@ -49,7 +49,8 @@ class BoxHandles(QObject):
         self._drag: _Drag | None = None
         self._outline, self._centre, self._faces = pv.PolyData(), pv.PolyData(), pv.PolyData()
         ratio = widget.devicePixelRatioF()
-        self._is_held, self._moved_to = False, self.box
+        self._is_held = False
+        self._moved_to: Box | None = None
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(lambda: self.dragged.emit(self._moved_to, True))
         self._actors: list[Any] = [

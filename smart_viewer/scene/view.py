@@ -97,7 +97,7 @@ class SceneView(QWidget):
     def set_moving(self, moving: bool) -> None:
         """While the camera or the box moves, a lighter body is drawn, without smoothing."""
         self._moving = moving
-        self.plotter.render_window.SetMultiSamples(0 if moving else SAMPLES)
+        self.plotter.GetRenderWindow().SetMultiSamples(0 if moving else SAMPLES)
         for viewport in self.viewports:
             viewport.set_moving(moving)
         self.plotter.update()

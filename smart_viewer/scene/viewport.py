@@ -60,7 +60,7 @@ class Viewport:
         self._probe_line = _Layer(renderer, lighting=False, line_width=3 * pixel_ratio)
         self._arrow = _Layer(renderer, ambient=0.6)
         self._wind_label, self._wind = vtkBillboardTextActor3D(), ("", 0.0)
-        self._wind_label.GetTextProperty().SetFontSize(round(14 * pixel_ratio))
+        self._wind_label.GetTextProperty().SetFontSize(13)
         self._wind_label.GetTextProperty().BoldOn()
         renderer.AddActor(self._wind_label)
         (length, width), (along, across) = GROUND_SIZE, GROUND_SQUARES
@@ -114,8 +114,9 @@ class Viewport:
 
     def _show_wind(self, picture: Picture) -> None:
         conditions, top = picture.conditions, picture.geometry.mesh.bounds[1, 2]
-        text = f"Wind {conditions.speed:.3g} m/s, yaw {conditions.yaw:g}°"
-        text += f", alpha {conditions.alpha:g}°" if conditions.alpha else ""
+        angles = {"yaw": conditions.yaw, "alpha": conditions.alpha}
+        text = f"Wind {conditions.speed:.3g} m/s"
+        text += "".join(f", {name} {angle:.3g}°" for name, angle in angles.items() if angle)
         if (text, top) == self._wind:
             return
         self._wind, wind = (text, top), conditions.direction

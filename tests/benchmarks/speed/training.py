@@ -44,7 +44,9 @@ def step_times(baseline, presets=("paper-car", "paper-ahmed")):
         peer = baseline(recipe.model)
         batch = random_batch(recipe.model, recipe.surface_queries, recipe.volume_queries)
         steppers = {peer.name: peer.stepper(recipe)}
-        for label, compiled in (("ours", False), ("ours, compiled", True))[: 1 + ON_GPU]:
+        for label, compiled in (("ours", False), ("ours, compiled into a CUDA graph", True))[
+            : 1 + ON_GPU
+        ]:
             model = paper_model(recipe.model, peer.weights())
             optimiser = Optimiser(model, recipe, Processes(), compiled)
             steppers[label] = lambda batch, optimiser=optimiser: optimiser.step(batch, 0.5)
@@ -62,6 +64,8 @@ def time_to_error(minutes):
     """The paper's car model and recipe on the corpus, then ours in the same time and in less."""
     minutes = minutes or (10 if ON_GPU else 60)
     splits = split_cases(CaseStore(assets.CORPUS).files())
+    # The paper's model takes seconds to judge one case on a CPU, so a few of them must do.
+    splits = {"train": splits["train"], "test": splits["test"][: None if ON_GPU else 12]}
     for preset, share in (("paper-car", 1), ("fast", 1 / 5), ("fast", 1 / 25)):
         with TemporaryDirectory() as folder:
             options = Options(preset=preset, minutes=minutes * share)

@@ -2,8 +2,8 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from smart_core import SmartError, assets
-from smart_core.model.trained import FORMAT, TrainedModel
+from smart_core import SmartError, Surrogate, assets
+from smart_core.model.trained import FORMAT, VERSION, TrainedModel, read_tensors, write_tensors
 
 
 def test_a_model_survives_its_file(surrogate, tmp_path):
@@ -17,10 +17,26 @@ def test_a_model_survives_its_file(surrogate, tmp_path):
     assert (copy.atlas.outlines == surrogate.model.atlas.outlines).all()
 
 
+def test_a_version_1_model_opens_without_intervals(surrogate, saloon_flow, tmp_path):
+    _, header, tensors = read_tensors(assets.MODEL, FORMAT, VERSION)
+    scaling = header["normalisation"]
+    old = {name: header[name] for name in ("architecture", "training", "errors")}
+    old["normalisation"] = {
+        "mean": scaling["mean"],
+        "std": scaling["std"],
+        "parameter_ranges": scaling["inputs"],
+    }
+    write_tensors(tmp_path / "old.safetensors", FORMAT, 1, old, tensors)
+    flow = Surrogate.load(tmp_path / "old.safetensors").flow(
+        saloon_flow.geometry, saloon_flow.conditions
+    )
+    assert (flow.forces, flow.interval("cd")) == (saloon_flow.forces, None)
+
+
 def test_the_bundled_model_learnt_from_real_cfd_and_never_from_held_out_shapes(surrogate, corpus):
     training = surrogate.model.training
     trained_on = [corpus.read(name) for name in training["cases"]["train"]]
-    assert len(trained_on) >= 120
+    assert len(trained_on) >= 390
     assert training["solvers"] == ["OpenFOAM simpleFoam"]
     assert {case.split for case in trained_on} == {"train"}
     assert {assets.case_name(index) for index in assets.SHOWCASES} <= {*training["cases"]["test"]}
