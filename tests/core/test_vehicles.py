@@ -27,7 +27,7 @@ def test_a_number_always_gives_the_same_shape():
 def test_a_variant_differs_in_one_dimension(seed):
     random = np.random.default_rng(seed)
     design = random_car("saloon", random)
-    name, variant = small_change(design, random)
+    name, variant = small_change(design, random, 1 + seed % 2)
     assert [key for key, value in vars(design).items() if vars(variant)[key] != value] == [name]
 
 

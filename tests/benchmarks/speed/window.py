@@ -169,11 +169,9 @@ def main(groups, launched):
     )
     watch.watch_frames()
     for index, files in enumerate(json.loads(groups)):
-        if index == 2:
-            stress(watch)
-            window.show_as(slice=False, plot="")
         measure(watch, files)
         watch.report(f"{int(Path(files[0]).stem.split('-')[-1]):,} triangles")
+    stress(watch)
     window.close()
 
 
