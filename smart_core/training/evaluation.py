@@ -15,6 +15,9 @@ from smart_core.model.field import PredictedField
 from smart_core.model.trained import TrainedModel
 
 POINTS = 16384  # of each kind, from one case
+# Of small changes, whose errors are within "cd_change". One pair whose flow separates differently
+# would dominate an RMS.
+USUAL_SHARE = 0.68
 FORCES = ("cd", "cl")
 
 
@@ -86,7 +89,10 @@ def summarise(scores: Sequence[Score], margins: dict[str, float]) -> dict[str, f
         summary["cd_r2"] = fit
     if pairs := changes(scores):
         relative = [(predicted - truth) / base for base, predicted, truth in pairs]
-        summary |= {"pairs": len(pairs), "cd_change": float(np.sqrt(np.mean(np.square(relative))))}
+        summary |= {
+            "pairs": len(pairs),
+            "cd_change": float(np.quantile(np.abs(relative), USUAL_SHARE)),
+        }
     return summary
 
 
