@@ -1,6 +1,8 @@
 """The one thread that computes pictures. The newest request wins."""
 
+import ctypes
 import logging
+import platform
 import threading
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -55,6 +57,8 @@ class Worker(QObject):
                 return
             try:
                 self._answer(session)
+                if not session.dragging:
+                    _return_free_memory()
             except CancelledError:
                 continue
             except Exception as error:  # a fault of ours must not leave the window waiting for ever
@@ -76,6 +80,12 @@ class Worker(QObject):
                 self.pictured.emit(picture)
                 if self._is_stale():
                     return
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what old meshes have freed, so a long day's memory would creep up."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _failure(session: Session, error: BaseException) -> Failure:
