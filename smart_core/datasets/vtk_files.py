@@ -52,7 +52,7 @@ def read_dataset(path: Path, choose: Callable[[list[str]], Sequence[str]] | None
 def _check_fits(path: Path, size: int) -> None:
     if size > (memory := psutil.virtual_memory().total):
         raise SmartError(
-            f"{path}: its {size / 1e9:.0f} GB are more than this machine's {memory / 1e9:.0f} GB of memory"
+            f"{path}: its {size / 1e9:.0f} GB exceed the memory, {memory / 1e9:.0f} GB"
         )
 
 

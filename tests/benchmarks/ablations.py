@@ -30,7 +30,7 @@ def main(steps, *settings):
     splits = split_cases(CaseStore(assets.CORPUS).files())
     # Without validation cases the last weights count, as in the paper.
     del splits["validation"]
-    # Like the paper's model, it sees positions alone: our features would hide what the encoder does.
+    # Positions alone, as in the paper: our features would hide what the encoder does.
     shared = {"features": 0, "anchored": False} | parse_assignments(settings)
     print("| Change | Cp | Velocity |\n|---|---|---|")
     for changes in ABLATIONS:

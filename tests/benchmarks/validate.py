@@ -205,9 +205,8 @@ def main():
     if arguments.tunnel:
         return
     shapenet_pressure(samples / "vehicles", surrogate, flow_of)
-    print(
-        f"A saloon with wheels and a smooth floor: Cd {surrogate.predict(assets.EXAMPLES / 'saloon.ply').cd:.3f}"
-    )
+    saloon = surrogate.predict(assets.EXAMPLES / "saloon.ply")
+    print(f"A saloon with wheels and a smooth floor: Cd {saloon.cd:.3f}")
     with TemporaryDirectory() as scratch:
         vehicles_against_tunnel(
             samples / "vehicles", surrogate, CaseStore(arguments.solved or scratch)

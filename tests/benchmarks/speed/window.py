@@ -168,7 +168,7 @@ def main(groups, launched):
         f"longest stall {stall:.2f}"
     )
     watch.watch_frames()
-    for index, files in enumerate(json.loads(groups)):
+    for files in json.loads(groups):
         measure(watch, files)
         watch.report(f"{int(Path(files[0]).stem.split('-')[-1]):,} triangles")
     stress(watch)

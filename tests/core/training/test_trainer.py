@@ -109,7 +109,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_good_state(
             trainer.model.network.head[0].weight.data.fill_(3e38)
 
     with pytest.raises(
-        SmartError, match="not finite at step 4: the network overflowed.*checkpoint"
+        SmartError, match=r"not finite at step 4: the network overflowed.*checkpoint"
     ):
         trainer.train(spoil)
     assert RunFolder(tmp_path).load()[0].step == 3
