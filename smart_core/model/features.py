@@ -178,8 +178,12 @@ def _pooled(points: Tensor, values: Tensor, weights: Tensor, count: int) -> tupl
     centres = points[:count]
     patches = torch.addmm(centres.square().sum(1), points, centres.T, alpha=-2).min(dim=1).indices
     weighted = torch.cat([values * weights[:, None], weights[:, None]], dim=1)
-    # Unlike `index_add_`, this adds in the same order every time on a GPU too.
-    sums = weighted.new_zeros(count, weighted.shape[1]).index_put_((patches,), weighted, True)
+    sums = weighted.new_zeros(count, weighted.shape[1])
+    # Each adds in the same order every time only on its own kind of device.
+    if sums.is_cpu:
+        sums.index_add_(0, patches, weighted)
+    else:
+        sums.index_put_((patches,), weighted, accumulate=True)
     totals = sums[:, -1].clamp(min=1e-20)
     return sums[:, :-1] / totals[:, None], totals
 

@@ -87,3 +87,14 @@ def test_far_away_there_is_only_the_free_stream(surrogate, case):
     assert field.volume(np.array([[-1.2, 0.6, 0.8]])) == pytest.approx(
         field.volume(far[:1]), abs=0.04
     )
+
+
+def test_several_threads_give_the_same_answer_every_time(surrogate, case):
+    wall, threads = case.wall, torch.get_num_threads()
+    torch.set_num_threads(4)
+    try:
+        fields = [PredictedField(surrogate.model, case.sample, case.parameters) for _ in range(3)]
+        answers = {field.surface(wall.points, wall.normals).tobytes() for field in fields}
+    finally:
+        torch.set_num_threads(threads)
+    assert len(answers) == 1
