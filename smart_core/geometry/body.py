@@ -42,7 +42,9 @@ class Geometry:
 
     @cached_property
     def drag_areas(self) -> np.ndarray:
-        return drag_areas(self.caster, self.mesh.bounds, self.placement.floor, self.sample)
+        return drag_areas(
+            self.caster, self.mesh.bounds, self.placement.floor, self.sample, self.in_air
+        )
 
     @cached_property
     def sample_tree(self) -> KDTree:

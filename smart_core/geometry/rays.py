@@ -49,10 +49,10 @@ class RayCaster:
             output=1,
         )
         rays = np.flatnonzero(found["primID"] >= 0)
-        directions = directions[rays]
-        normals = unit(_turned(found["Ng"][rays], self._matrix.T))
-        normals[np.einsum("ij,ij->i", normals, directions) > 0] *= -1
-        return Hits(rays, origins[rays] + directions * found["tfar"][rays, None], normals)
+        origins, directions, normals = (a.take(rays, 0) for a in (origins, directions, found["Ng"]))
+        normals = unit(_turned(normals, self._matrix.T))
+        normals *= np.copysign(1, -np.einsum("ij,ij->i", normals, directions))[:, None]
+        return Hits(rays, origins + directions * found["tfar"][rays, None], normals)
 
     def all_hits(self, origins: np.ndarray, direction: np.ndarray) -> Hits:
         """Every crossing of parallel rays."""

@@ -4,6 +4,8 @@ Points are where parallel rays along x, y and z cross the mesh, so tessellation,
 order of the triangles play no part. Each point is taken from the axis nearest its normal.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -33,15 +35,16 @@ def sample_surface(
 
     Also returns the share of the wetted surface that has air on both sides.
     """
-    density = _PILOT_DENSITY
-    points = _wetted_points(caster, bounds, floor, density)[0]
-    while True:
-        density *= 1.06 * size / max(len(points), 1)
+    parts, found, done, density = [], 0, 0.0, _PILOT_DENSITY
+    while found < size:
         if density * _tile_side(bounds) ** 2 > _MOST_RAYS:
             raise SmartError("the shape is too thin or sparse to be a body")
-        points, normals, ranks, two_sided = _wetted_points(caster, bounds, floor, density)
-        if len(points) >= size:
-            break
+        parts.append(_wetted_points(caster, bounds, floor, (done, density)))
+        found += len(parts[-1][0])
+        done, density = density, density * 1.04 * size / max(found, 1)
+    points, normals, ranks, on_sheet = map(np.concatenate, zip(*parts, strict=True))
+    # A point on a sheet comes twice.
+    two_sided = float(on_sheet.sum() / (2 * found - on_sheet.sum()))
     kept = np.argsort(ranks, kind="stable")[:size]
     area = size / float(ranks[kept[-1]])
     frontal_area = _frontal_area(caster, bounds, floor, 3 * size)
@@ -49,7 +52,11 @@ def sample_surface(
 
 
 def drag_areas(
-    caster: RayCaster, bounds: np.ndarray, floor: float, sample: SurfaceSample
+    caster: RayCaster,
+    bounds: np.ndarray,
+    floor: float,
+    sample: SurfaceSample,
+    in_air: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """The x component of each sample point's area vector, measured with rays along x.
 
@@ -59,42 +66,41 @@ def drag_areas(
     density = 2.0 ** round(np.log2(_DRAG_RAYS / sample.frontal_area))
     count = min(int(density * _tile_side(bounds) ** 2), _MOST_RAYS)
     hits = caster.all_hits(_tile_rays(bounds, floor, 0, count)[0], _AXES[0])
-    # Without sheets, a ray that meets the body just twice meets its outside both times.
-    is_plain = (np.bincount(hits.rays)[hits.rays] == 2) & ~sample.on_sheets.any()
-    plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
-    outward = hits.normals[plain] * np.repeat([1, -1], len(plain) // 2)[:, None]
-    kept, normals, _ = _wetted_sides(caster, hits.points[others], hits.normals[others])
-    kept, normals = np.concatenate([plain, others[kept]]), np.concatenate([outward, normals])
+    order = np.argsort(hits.rays, kind="stable")
+    points, normals = hits.points[order], hits.normals[order]
+    # Between two crossings a ray is all in the air or all inside; beyond them it is in the air.
+    gaps = np.flatnonzero(np.diff(hits.rays[order]) == 0)
+    air = np.ones(len(points) + 1, dtype=bool)
+    air[gaps + 1] = in_air((points[gaps] + points[gaps + 1]) / 2)
+    ahead, behind = air[:-1], air[1:]
+    points = np.concatenate([points[ahead], points[behind]])
+    normals = np.concatenate([normals[ahead], -normals[behind]])
     tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False, compact_nodes=False)
-    nearest = tree.query(oriented(hits.points[kept], normals), workers=-1)[1]
+    nearest = tree.query(oriented(points, normals), workers=-1)[1]
     return (
         np.bincount(nearest, np.sign(normals[:, 0]), len(sample)) * _tile_side(bounds) ** 2 / count
     )
 
 
 def _wetted_points(
-    caster: RayCaster, bounds: np.ndarray, floor: float, density: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Points, outward normals, the density at which each point appears, and the two-sided share."""
-    crossings = [_crossings(caster, bounds, floor, axis, density) for axis in range(3)]
+    caster: RayCaster, bounds: np.ndarray, floor: float, densities: tuple[float, float]
+) -> tuple[np.ndarray, ...]:
+    """The points that appear between two densities.
+
+    With each come its outward normal, that density, and whether air is on its other side too.
+    """
+    crossings = [_crossings(caster, bounds, floor, axis, densities) for axis in range(3)]
     points, normals, ranks = map(np.concatenate, zip(*crossings, strict=True))
-    kept, normals, two_sided = _wetted_sides(caster, points, normals)
-    return points[kept], normals, ranks[kept], two_sided
-
-
-def _wetted_sides(
-    caster: RayCaster, points: np.ndarray, normals: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """An index and an outward normal for each side that air reaches, and the two-sided share."""
     front, back = sides_in_air(caster, points, normals)
     kept = np.concatenate([np.flatnonzero(front), np.flatnonzero(back)])
-    two_sided = (front & back).sum() / max((front | back).sum(), 1)
-    return kept, np.concatenate([normals[front], -normals[back]]), float(two_sided)
+    outward = np.concatenate([normals[front], -normals[back]])
+    return points[kept], outward, ranks[kept], (front & back)[kept]
 
 
 def _crossings(
-    caster: RayCaster, bounds: np.ndarray, floor: float, axis: int, density: float
+    caster: RayCaster, bounds: np.ndarray, floor: float, axis: int, densities: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    done, density = densities
     side = _tile_side(bounds)
     # A surface can lean away from its nearest axis until only 1/√3 as many rays meet it.
     origins, order = _tile_rays(bounds, floor, axis, int(density * np.sqrt(3) * side**2))
@@ -102,9 +108,8 @@ def _crossings(
     # The nudge settles 45° faces, where rounding would otherwise pick the axis.
     nearest_axis = (np.abs(hits.normals) * [1.0, 1.001, 1.002]).argmax(axis=1)
     ranks = order[hits.rays] / side**2 * np.abs(hits.normals[:, axis])
-    kept = (
-        (nearest_axis == axis) & (ranks <= density) & (hits.points[:, 2] > floor + CONTACT_HEIGHT)
-    )
+    kept = (nearest_axis == axis) & (done < ranks) & (ranks <= density)
+    kept &= hits.points[:, 2] > floor + CONTACT_HEIGHT
     return hits.points[kept], hits.normals[kept], ranks[kept]
 
 

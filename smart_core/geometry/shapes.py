@@ -83,7 +83,8 @@ def oriented(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-30)[..., None]
 
 
 def spread_directions(count: int) -> np.ndarray:

@@ -12,40 +12,47 @@ from smart_core.geometry.shapes import spread_directions, unit
 FIRST_BOUNCES, SURFACE_BOUNCES = 2, 5
 # The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
 VOLUME_BOUNCES = 24
-OPEN_SHARE = 0.15
 FIRST_RAYS, SECOND_RAYS, MORE_RAYS = 3, 5, 24
+ENOUGH_OF_MORE = 4
 
 
 def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     """(2, n): whether air reaches each surface point from its normal's side, and from the other."""
     normals = np.concatenate([normals, -normals])
     origins = np.concatenate([points, points]) + 2 * SKIN * normals
-    share = _escaping_share(caster, origins, normals, FIRST_RAYS, FIRST_BOUNCES)
+    escapes = _escapes(caster, origins, normals, FIRST_RAYS, FIRST_BOUNCES, FIRST_RAYS)
     # Dry on both sides is either hidden or, by bad luck, in a wheel well.
-    dry = np.tile(~share.reshape(2, -1).any(axis=0), 2)
-    share[dry] = _escaping_share(caster, origins[dry], normals[dry], SECOND_RAYS, SURFACE_BOUNCES)
-    return _settled(caster, origins, normals, share, SURFACE_BOUNCES).reshape(2, -1)
+    dry = np.tile(~escapes.reshape(2, -1).any(axis=0), 2)
+    escapes[dry] = _escapes(caster, origins[dry], normals[dry], SECOND_RAYS, SURFACE_BOUNCES, 1) > 0
+    return _settled(caster, origins, normals, escapes, SURFACE_BOUNCES).reshape(2, -1)
 
 
 def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
     """Whether each point in space is outside the body."""
     normals = np.zeros_like(points)
-    share = _escaping_share(caster, points, normals, FIRST_RAYS, VOLUME_BOUNCES)
-    return _settled(caster, points, normals, share, VOLUME_BOUNCES)
+    escapes = _escapes(caster, points, normals, FIRST_RAYS, VOLUME_BOUNCES, FIRST_RAYS)
+    return _settled(caster, points, normals, escapes, VOLUME_BOUNCES)
 
 
 def _settled(
-    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, share: np.ndarray, bounces: int
+    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, escapes: np.ndarray, bounces: int
 ) -> np.ndarray:
-    unsure = (share > 0) & (share < 1)
-    share[unsure] = _escaping_share(caster, origins[unsure], normals[unsure], MORE_RAYS, bounces)
-    return share > OPEN_SHARE
+    is_open, unsure = escapes == FIRST_RAYS, (escapes > 0) & (escapes < FIRST_RAYS)
+    more = _escapes(caster, origins[unsure], normals[unsure], MORE_RAYS, bounces, ENOUGH_OF_MORE)
+    is_open[unsure] = more >= ENOUGH_OF_MORE
+    return is_open
 
 
-def _escaping_share(
-    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, count: int, bounces: int
+def _escapes(
+    caster: RayCaster,
+    origins: np.ndarray,
+    normals: np.ndarray,
+    count: int,
+    bounces: int,
+    enough: int,
 ) -> np.ndarray:
-    spread = spread_directions(count)
+    """How many of `count` rays from each origin get away. Past `enough`, the rest are given up."""
+    spread, escapes = spread_directions(count), np.zeros(len(origins), dtype=int)
     flying = np.arange(len(origins) * count)
     starts, leaning = origins.repeat(count, axis=0), normals.repeat(count, axis=0)
     # The two sides of a body scatter as each other's mirror image, and so agree.
@@ -57,6 +64,9 @@ def _escaping_share(
         scatter = np.roll(spread, bounce, axis=1)[(flying + bounce) % count]
         scatter[:, 1] *= sides[flying]
         hits = caster.first_hits(starts, unit(leaning + 0.99 * scatter))
-        flying, leaning = flying[hits.rays], hits.normals
-        starts = hits.points + 2 * SKIN * leaning
-    return 1 - np.bincount(flying // count, minlength=len(origins)) / count
+        escapes += np.bincount(np.delete(flying, hits.rays) // count, minlength=len(origins))
+        flying = flying[hits.rays]
+        going = np.flatnonzero(escapes[flying // count] < enough)
+        flying, leaning = flying[going], hits.normals.take(going, axis=0)
+        starts = hits.points.take(going, axis=0) + 2 * SKIN * leaning
+    return escapes

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.config import ModelConfig
+from smart_core.model.distances import SquaredDistances
 from smart_core.model.hardware import chunk_size
 from smart_core.model.potential import PotentialFlow
 
@@ -21,12 +22,13 @@ SAMPLE_POINTS = 6144
 # surface the finest is left out: it would cost more than the rest together.
 SCALES = ((0.011, SAMPLE_POINTS), (0.022, 1536), (0.05, 320), (0.12, 80))
 # In a Gaussian's widths: on the surface, points further away than this have no weight.
-REACH = 5.5
+REACH = 4.5
 SHADOW_POINTS = 256
 SHADOW_WIDTH = 0.035
+SHADOW_RAMP = 0.1  # a surface counts as upwind of a point from this far ahead of it
 
 # From a flattened 3 x 3 matrix to the six distinct entries of it plus its transpose.
-_SYMMETRISE = torch.eye(9)[:, [0, 4, 8, 1, 2, 5]] + torch.eye(9)[:, [0, 4, 8, 3, 6, 7]]
+_SYMMETRISE = torch.eye(9)[[0, 4, 8, 1, 2, 5]] + torch.eye(9)[[0, 4, 8, 3, 6, 7]]
 _VECTOR, _SYMMETRIC = [1, -1, 1], [1, 1, 1, -1, 1, -1]
 # What each input is multiplied by when the body and the wind are mirrored in y.
 INPUT_MIRROR = torch.tensor(
@@ -58,6 +60,16 @@ class _Scale(NamedTuple):
     keys: Tensor
     moments: Tensor
 
+    def means(self, queries: Tensor, on_surface: bool) -> Tensor:
+        """Gaussian weights that sum to one are a softmax, which fused attention does quickly."""
+        width, keys, moments = self
+        if on_surface and queries.numel():
+            along, (first, last) = keys[0, 0, :, 0], queries[..., 0].aminmax()
+            gaps = torch.maximum(first - along, along - last).clamp(min=0)
+            near = (gaps < gaps.min() + REACH * width).nonzero()[:, 0]
+            keys, moments = keys[..., near, :], moments[..., near, :]
+        return F.scaled_dot_product_attention(queries, keys, moments, scale=width**-2)[0, 0]
+
 
 class Surroundings:
     """Turns points in the body frame into the network's inputs: position, then features."""
@@ -80,12 +92,16 @@ class Surroundings:
             keys = torch.cat([centres, bias[:, None]], dim=1)
             self._scales.append(_Scale(width, _padded(keys), _padded(moments)))
         self._symmetrise = _SYMMETRISE.to(wind.device)
+        self._widths = wind.new_tensor([width for width, _ in SCALES])[:, None, None]
         share = sample.wetted_area / len(points) / (2 * torch.pi * SHADOW_WIDTH**2)
         facing = share * (-normals @ wind).clamp(min=0)
         windward = facing > 0.02 * share
-        self._casters, self._facing = _pooled(
+        casters, self._facing = _pooled(
             points[windward], points[windward], facing[windward], SHADOW_POINTS
         )
+        self._across = torch.eye(3, device=wind.device) - wind[:, None] * wind
+        self._to_casters = SquaredDistances(casters @ self._across, -0.5 / SHADOW_WIDTH**2)
+        self._casters_along = casters @ wind / SHADOW_RAMP
 
     def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
         """For points on the surface, given with their normals, or in the air."""
@@ -103,12 +119,6 @@ class Surroundings:
         on_surface = normals is not None
         if normals is None:
             normals = torch.zeros_like(points)
-        scales = [
-            self._neighbourhood(points, scale, on_surface)
-            for scale in self._scales[not on_surface :]
-        ]
-        if not on_surface:
-            scales.insert(0, torch.zeros_like(scales[0]))
         height = (points[:, 2:].clamp(min=0) + 0.01).log() / 2 + 1
         if self._free_air:
             height = torch.zeros_like(height)
@@ -118,36 +128,26 @@ class Surroundings:
             (normals @ self._wind)[:, None],
             height,
         ]
-        flow = self._potential_flow(points, normals)
-        return torch.cat([points, *own, *scales, flow, self._shadows(points)], dim=1)
+        nearby, flow = (
+            self._neighbourhoods(points, on_surface),
+            self._potential_flow(points, normals),
+        )
+        return torch.cat([points, *own, nearby, flow, self._shadows(points)], dim=1)
 
-    def _neighbourhood(self, points: Tensor, scale: _Scale, on_surface: bool) -> Tensor:
-        """Where the nearby wall is, which way it faces and how it curves."""
-        # Gaussian weights that sum to one are a softmax, which fused attention does quickly.
-        queries = _padded(F.pad(points, (0, 1), value=1))
-        width, keys, moments = scale
-        if on_surface and len(points):
-            along, (first, last) = keys[0, 0, :, 0], points[:, 0].aminmax()
-            gaps = torch.maximum(first - along, along - last).clamp(min=0)
-            near = (gaps < gaps.min() + REACH * width).nonzero()[:, 0]
-            keys, moments = keys[..., near, :], moments[..., near, :]
-        means = F.scaled_dot_product_attention(queries, keys, moments, scale=width**-2)[0, 0]
-        centre, normal = means[:, :3], means[:, 3:6]
+    def _neighbourhoods(self, points: Tensor, on_surface: bool) -> Tensor:
+        """At each scale: where the nearby wall is, which way it faces and how it curves."""
+        queries, left_out = _padded(F.pad(points, (0, 1), value=1)), int(not on_surface)
+        # With the points last, the arithmetic runs along rows, which a CPU vectorises.
+        means = torch.stack([s.means(queries, on_surface).T for s in self._scales[left_out:]])
+        centre, normal, widths = means[:, :3], means[:, 3:6], self._widths[left_out:]
         bending = means[:, 6:15].unflatten(1, (3, 3)) - centre[:, :, None] * normal[:, None]
-        bending = bending.flatten(1) @ self._symmetrise / width
-        offset = (points - centre) / width
+        bending = self._symmetrise @ bending.flatten(1, 2) / widths
+        offset = (points.T.contiguous() - centre) / widths
         distance = (offset.square().sum(1, keepdim=True) + 1).sqrt()
         above = (offset * normal).sum(1, keepdim=True)
-        return torch.cat(
-            [
-                offset / distance,
-                normal,
-                _asinh(2 * bending),
-                _asinh(6 * above) / 2,
-                distance.log() / 2,
-            ],
-            dim=1,
-        )
+        parts = offset / distance, normal, _asinh(2 * bending), _asinh(6 * above) / 2
+        described = torch.cat([*parts, distance.log() / 2], dim=1)
+        return F.pad(described, (0, 0, 0, 0, left_out, 0)).flatten(0, 1).T
 
     def _potential_flow(self, points: Tensor, normals: Tensor) -> Tensor:
         velocities = self._potential.velocities(points)
@@ -158,13 +158,9 @@ class Surroundings:
 
     def _shadows(self, points: Tensor) -> Tensor:
         """How much windward surface lies straight upwind of each point, and how much downwind."""
-        along, casters_along = points @ self._wind, self._casters @ self._wind
-        across = points - along[:, None] * self._wind
-        casters_across = self._casters - casters_along[:, None] * self._wind
-        in_line = torch.addmm(casters_across.square().sum(1), across, casters_across.T, alpha=-2)
-        in_line.add_(across.square().sum(1, keepdim=True)).mul_(-0.5 / SHADOW_WIDTH**2)
-        in_line.clamp_(min=-20).exp_()
-        upwind = (along[:, None] - casters_along).mul_(10).clamp_(0, 1).mul_(in_line) @ self._facing
+        in_line = self._to_casters(points @ self._across).clamp_(min=-20).exp_()
+        behind = (points @ self._wind)[:, None] / SHADOW_RAMP - self._casters_along
+        upwind = behind.clamp_(0, 1).mul_(in_line) @ self._facing
         return torch.stack([upwind, in_line @ self._facing - upwind], dim=1)
 
 
@@ -175,8 +171,8 @@ def _pooled(points: Tensor, values: Tensor, weights: Tensor, count: int) -> tupl
     """
     if count >= len(points):
         return values, weights
-    centres = points[:count]
-    patches = torch.addmm(centres.square().sum(1), points, centres.T, alpha=-2).min(dim=1).indices
+    to_centres, chunks = SquaredDistances(points[:count]), points.split(chunk_size(points.device))
+    patches = torch.cat([to_centres(chunk).min(dim=1).indices for chunk in chunks])
     weighted = torch.cat([values * weights[:, None], weights[:, None]], dim=1)
     sums = weighted.new_zeros(count, weighted.shape[1])
     # Each adds in the same order every time only on its own kind of device.

@@ -9,7 +9,7 @@ from smart_core.conditions import free_stream, mirrored
 from smart_core.data.case import CHANNEL_MIRROR, PREDICTED, SURFACE, VOLUME, channels_of
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.features import input_maker, input_mirror
-from smart_core.model.hardware import autocast, chunk_size, fast_precision
+from smart_core.model.hardware import autocast, chunk_size, fast_precision, keep_scratch_memory
 from smart_core.model.network import Latent
 from smart_core.model.trained import TrainedModel
 
@@ -40,6 +40,7 @@ class PredictedField:
         parameters: dict[str, float],
         precision: torch.dtype | None = None,
     ) -> None:
+        keep_scratch_memory()
         self._network, scaling, scope = model.network, model.normalisation, model.scope
         config, self._device = self._network.config, self._network.box.device
         self.fields, self.chunk_size = scope.fields, chunk_size(self._device)

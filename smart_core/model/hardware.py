@@ -31,3 +31,11 @@ def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
 def chunk_size(device: torch.device) -> int:
     """Points to work on at once. Small chunks stay in a CPU's cache; a GPU wants large ones."""
     return {"cpu": 2048, "mps": 32768}.get(device.type, 131072)
+
+
+def keep_scratch_memory() -> None:
+    """glibc keeps freed memory up to twice the largest block, under 32 MiB, that it has freed.
+
+    Otherwise every chunk's scratch pages are fetched anew, which takes a quarter of the time.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)

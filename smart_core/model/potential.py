@@ -7,6 +7,8 @@ nothing of friction or separation, but tells each point how the whole body displ
 import torch
 from torch import Tensor
 
+from smart_core.model.distances import SquaredDistances
+
 SOURCES = 384
 CONTROL_POINTS = 2048
 DEPTH = 0.04  # of the sources, in body lengths
@@ -22,8 +24,9 @@ class PotentialFlow:
         points, normals = points[:CONTROL_POINTS], normals[:CONTROL_POINTS]
         below = _source_positions(points, normals)
         copies = [below, below * below.new_tensor([1, 1, -1])] if ground else [below]
-        self._sources, self._wind = torch.cat(copies), wind
-        heights = (points * normals).sum(1, keepdim=True) - normals @ self._sources.T
+        sources, self._wind = torch.cat(copies), wind
+        self._to_sources = SquaredDistances(sources, offset=CORE**2)
+        heights = (points * normals).sum(1, keepdim=True) - normals @ sources.T
         influence = (heights * self._falloff(points)).unflatten(1, (len(copies), -1)).sum(1)
         crossing = normals @ wind
         in_wake = ((crossing - 0.3) / 0.4).clamp(0, 1)
@@ -31,19 +34,17 @@ class PotentialFlow:
         gram = influence.T @ influence
         gram.diagonal().add_(RIDGE * gram.diagonal().mean())
         strengths = torch.linalg.solve(gram, influence.T @ wanted).repeat(len(copies), 1)
-        weighted = torch.cat([torch.ones_like(self._sources[:, :1]), self._sources], dim=1)
-        self._moments = (strengths[:, :, None] * weighted[:, None]).flatten(1)
+        weighted = torch.cat([torch.ones_like(sources[:, :1]), sources], dim=1)
+        self._moments = (strengths[:, :, None] * weighted[:, None]).flatten(1).T.contiguous()
 
     def velocities(self, points: Tensor) -> Tensor:
         """(n, 2, 3) for (n, 3) points."""
         # The sum of q (x - y) / r³ splits into two sums over the sources alone.
-        sums = (self._falloff(points) @ self._moments).unflatten(1, (2, 4))
+        sums = (self._falloff(points) @ self._moments.T).unflatten(1, (2, 4))
         return self._wind + sums[..., :1] * points[:, None] - sums[..., 1:]
 
     def _falloff(self, points: Tensor) -> Tensor:
-        lengths = points.square().sum(1, keepdim=True) + CORE**2
-        squared = torch.addmm(self._sources.square().sum(1), points, self._sources.T, alpha=-2)
-        return squared.add_(lengths).rsqrt_().pow_(3)
+        return self._to_sources(points).rsqrt_().pow_(3)
 
 
 def _source_positions(points: Tensor, normals: Tensor) -> Tensor:

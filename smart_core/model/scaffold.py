@@ -22,6 +22,7 @@ def nearest_to(places: Tensor, geometry: Tensor) -> Tensor:
     """For each of `anchors`, stretched to the body, the nearest row of a batch's geometry."""
     points = geometry[..., :3]
     spread, centre = torch.std_mean(points, dim=1, keepdim=True)
-    offsets = (centre + spread * places)[:, :, None] - points[:, None]
-    rows = offsets.square().sum(-1).argmin(-1)
+    pairs = zip((centre + spread * places).unbind(-1), points.unbind(-1), strict=True)
+    x, y, z = ((wanted[:, :, None] - there[:, None]).square() for wanted, there in pairs)
+    rows = (x + y + z).min(-1).indices
     return geometry.take_along_dim(rows[..., None], dim=1)
