@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from smart_core.analysis.box import Box
 from smart_core.analysis.forces import Coefficients
@@ -27,7 +28,8 @@ MOST_UNFINISHED = 8
 class Engine:
     def __init__(self) -> None:
         self.library, self._panes = Library(), PaneMaker()
-        self._flows, self._sweeps = Memo(), Memo()
+        self._flows = Memo()
+        self._sweeps: WeakKeyDictionary[Geometry, Memo] = WeakKeyDictionary()
         self._shown: tuple = ()
         self._unfinished = 0
 
@@ -37,6 +39,7 @@ class Engine:
         self._unfinished += not session.dragging
         if self._unfinished > MOST_UNFINISHED:
             self._let_go()
+        self._flows.forget_use()
         picture = self._surfaces(session)
         shown = session.flows, session.display.surface
         is_new, self._shown = shown != self._shown, shown
@@ -56,10 +59,9 @@ class Engine:
         yield replace(picture, finished=True)
 
     def _let_go(self) -> None:
-        """Of whatever nothing has asked for since the last time."""
+        """Of the flows that the last request did not ask for."""
         self._unfinished = 0
-        for memo in (self._flows, self._panes.bodies, self._sweeps):
-            memo.sweep()
+        self._flows.sweep()
 
     def _surfaces(self, session: Session) -> Picture:
         surrogate, library, index = self.library.surrogate(session), self.library, session.selected
@@ -127,13 +129,11 @@ class Engine:
         for index, design in enumerate(session.designs):
             if is_stale():
                 raise CancelledError
-            self._panes.keep_skins(self.library.geometry(session, index))
             if prediction := self._predicted(picture, index):
                 entries.append(Entry(design.name, prediction, index))
             truth = self.library.truth(session, index)
             if truth and picture.conditions in (truth.conditions, wind_of(truth)):
                 entries.append(Entry(design.name, truth, index))
-                self._panes.keep_skins(truth.geometry)
         self.library.hold_only(session)
         if not entries:
             return picture
@@ -164,9 +164,8 @@ class Engine:
         def forces_of(geometry: Geometry, wind: Conditions) -> Coefficients:
             if is_stale():
                 raise CancelledError
-            # By its sample, so that remembering a sweep does not keep a large mesh alive.
-            key = surrogate, geometry.sample, wind
-            return self._sweeps.get(key, lambda: surrogate.flow(geometry, wind).forces)
+            known = self._sweeps.setdefault(geometry, Memo())
+            return known.get((surrogate, wind), lambda: surrogate.flow(geometry, wind).forces)
 
         makers: tuple[Callable[[], list[Chart]], ...] = (
             lambda: plots.cumulative_drag(entries, area),

@@ -53,9 +53,9 @@ class Memo:
             self._used[key] = self._idle.pop(key) if key in self._idle else compute()
         return self._used[key]
 
-    def touch(self, key: Hashable) -> None:
-        if key in self._idle:
-            self._used[key] = self._idle.pop(key)
+    def forget_use(self) -> None:
+        """So that the next sweep keeps only what is asked for from now on."""
+        self._used, self._idle = {}, self._idle | self._used
 
     def sweep(self) -> None:
         self._used, self._idle = {}, self._used
@@ -69,7 +69,7 @@ class Library:
     def hold_only(self, session: Session) -> None:
         """Once a session has been read whole, what it does not name can go."""
         if session.shapes != self._held:
-            self._memo.sweep()
+            self._memo.forget_use()
             self.surrogate(session)
             for index in range(len(session.designs)):
                 self.geometry(session, index)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyvista as pv
@@ -26,10 +27,14 @@ BUBBLE_REACH = np.array([[0.0, -0.05, -0.05], [0.7, 0.05, 0.05]])
 
 class PaneMaker:
     def __init__(self) -> None:
-        self.bodies, self.air = Memo(), Memo()
+        self.air = Memo()
+        self._skins: WeakKeyDictionary[Geometry, dict[bool, Skin]] = WeakKeyDictionary()
 
     def skin(self, geometry: Geometry, light: bool = False) -> Skin:
-        return self.bodies.get((geometry, light), lambda: Skin(geometry, light))
+        skins = self._skins.setdefault(geometry, {})
+        if light not in skins:
+            skins[light] = Skin(geometry, light)
+        return skins[light]
 
     def bare(self, caption: str, geometry: Geometry) -> Pane:
         return Pane(caption, geometry, self.skin(geometry).mesh)
@@ -48,12 +53,8 @@ class PaneMaker:
         panes = (replace(p, light_body=self._body(picture, p, light=True)) for p in picture.panes)
         return replace(picture, panes=tuple(panes))
 
-    def keep_skins(self, geometry: Geometry) -> None:
-        for light in (False, True):
-            self.bodies.touch((geometry, light))
-
     def has_light_skin(self, pane: Pane) -> bool:
-        return (pane.geometry, True) in self.bodies
+        return True in self._skins.get(pane.geometry, {})
 
     def _body(self, picture: Picture, pane: Pane, light: bool) -> pv.PolyData:
         skin, values = self.skin(pane.geometry, light), pane.sample_values

@@ -1,9 +1,11 @@
 """The one thread that computes pictures. The newest request wins."""
 
 import ctypes
+import gc
 import logging
 import platform
 import threading
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -46,9 +48,7 @@ class Worker(QObject):
         return self._stopping or self._pending is not None
 
     def _serve(self) -> None:
-        # The libraries of the 3D view and the plots are slow to import, so that is done here.
-        for module in ("smart_viewer.engine", "smart_viewer.scene.view", "smart_viewer.sorting"):
-            import_module(module)
+        _import_libraries()
         while True:
             with self._changed:
                 self._changed.wait_for(self._is_stale)
@@ -80,6 +80,18 @@ class Worker(QObject):
                 self.pictured.emit(picture)
                 if self._is_stale():
                     return
+
+
+@cache
+def _import_libraries() -> None:
+    """They are slow to import, and the collector would pause the window to go through them."""
+    gc.disable()
+    try:
+        for module in ("smart_viewer.engine", "smart_viewer.scene.view", "smart_viewer.sorting"):
+            import_module(module)
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _return_free_memory() -> None:

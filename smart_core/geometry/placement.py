@@ -13,6 +13,7 @@ import numpy as np
 from smart_core.errors import SmartError
 from smart_core.geometry.shapes import Mesh
 
+_ROWS_AT_ONCE = 16384
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 AXES = ("+x", "-x", "+y", "-y", "+z", "-z")
 
@@ -89,11 +90,13 @@ class Placement:
 
     def to_body(self, points: np.ndarray) -> np.ndarray:
         placed = np.empty(points.shape, dtype=np.float32)
-        # Column by column, so that a large mesh needs no copy in double precision.
-        for axis, direction in enumerate(self.rotation):
-            column = int(np.abs(direction).argmax())
-            offset = np.subtract(points[:, column], self.origin[column], dtype=float)
-            placed[:, axis] = offset * (direction[column] / self.size)
+        columns = np.abs(self.rotation).argmax(axis=1)
+        # A little at a time, so that a large mesh needs no copy in double precision.
+        for start in range(0, len(points), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            for axis, column in enumerate(columns):
+                offset = np.subtract(points[rows, column], self.origin[column], dtype=float)
+                placed[rows, axis] = offset * (self.rotation[axis, column] / self.size)
         return placed
 
     def to_file(self, points: np.ndarray) -> np.ndarray:

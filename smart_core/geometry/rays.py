@@ -30,7 +30,7 @@ class RayCaster:
         self._matrix, self._offset = np.eye(3, dtype=np.float32), np.zeros(3, dtype=np.float32)
         # Embree's wrapper holds the interpreter while it copies, so it gets a little at a time.
         for start in range(0, len(mesh.faces), TRIANGLES_AT_ONCE):
-            triangles = mesh.vertices[mesh.faces[start : start + TRIANGLES_AT_ONCE]]
+            triangles = mesh.vertices.take(mesh.faces[start : start + TRIANGLES_AT_ONCE], axis=0)
             TriangleMesh(self._scene, _packed(triangles))
 
     def reframed(self, old: Placement, new: Placement) -> "RayCaster":
