@@ -13,7 +13,7 @@ from smart_core.geometry.placement import Placement
 from smart_core.geometry.polydata import decimated
 from smart_core.geometry.shapes import Mesh
 from smart_core.tunnel.solver import Progress, solve
-from smart_core.vehicles.catalogue import vehicle
+from smart_core.vehicles.catalogue import Vehicle, faceted_vehicle, vehicle
 
 MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
@@ -29,10 +29,12 @@ class Slot:
     resolution: str = "coarse"
     yawed: bool = False
     variant: int = 0  # from 1: an earlier slot's vehicle and wind, with one small change
+    faceted: bool = False
 
 
 _STRAIGHT, _YAWED, _STANDARD = Slot(), Slot(yawed=True), Slot(resolution="standard")
 _STANDARD_YAWED = Slot(resolution="standard", yawed=True)
+_FACETED = Slot(resolution="standard", faceted=True)
 # A shape and its variant share a split, and mirror images are only made in training,
 # so no form of a held-out shape is ever trained on.
 _ROUND = (
@@ -50,13 +52,15 @@ CYCLE = (
     *(*_ROUND, _STANDARD_YAWED, _STRAIGHT, _STANDARD_YAWED),
 )
 _TEST_BASES = range(0, 10 * len(CYCLE), len(CYCLE) // 2)
-# After ten cycles, each tested pair gets a second variant, and validation gets cases of the kinds
-# that predictions are made for. Then the list starts again with new shapes.
+# After ten cycles, each tested pair gets a second variant, validation gets cases of the kinds
+# that predictions are made for, and training gets faceted bodies. Then the list starts again
+# with new shapes.
 SERIES = (
     *(CYCLE * 10),
     *[Slot("test", "standard", variant=2)] * len(_TEST_BASES),
     *[Slot("validation", "standard")] * 12,
     *[Slot("validation", yawed=True)] * 8,
+    *[_FACETED, _STANDARD, _FACETED] * 12,
 )
 
 
@@ -71,6 +75,11 @@ class Plan:
     @property
     def name(self) -> str:
         return case_name(self.index)
+
+    def draw(self) -> Vehicle:
+        if self.slot.faceted:
+            return faceted_vehicle(self.shape)
+        return vehicle(self.shape, self.slot.variant)
 
 
 def plan(index: int) -> Plan:
@@ -89,7 +98,7 @@ def plan(index: int) -> Plan:
 
 def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Case:
     showcase = planned.index in SHOWCASES
-    drawn = vehicle(planned.shape, planned.slot.variant)
+    drawn = planned.draw()
     mesh = decimated(drawn.mesh, SHOWCASE_TRIANGLES) if showcase else drawn.mesh
     geometry = Geometry.prepare(planned.name, mesh, _placement(mesh))
     resolution = "standard" if showcase else planned.slot.resolution
@@ -107,7 +116,7 @@ def campaign_mesh(case: Case) -> Mesh | None:
     index = case.name.removeprefix("case-")
     if not index.isdecimal() or case.source.get("shape") != (planned := plan(int(index))).shape:
         return None
-    mesh = vehicle(planned.shape, planned.slot.variant).mesh
+    mesh = planned.draw().mesh
     return _placement(mesh).place(mesh)
 
 
