@@ -11,23 +11,18 @@ import psutil
 import pyvista as pv
 
 from smart_core.data.case import PREDICTED
-from smart_core.errors import SmartError
+from smart_core.errors import SmartError, naming
+from smart_core.geometry.polydata import strict_reading
 
 SUFFIXES = (".vtp", ".vtu", ".vtk", ".vti")
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """VTK reports a damaged file only in its log."""
     if not path.exists():
         raise SmartError(f"{path}: no such file")
-    with pv.VtkErrorCatcher(send_to_logging=False) as caught, pv.vtk_verbosity("off"):
-        try:
-            yield
-        except (OSError, RuntimeError, ValueError) as error:
-            raise SmartError(f"{path}: cut off, or not a VTK file") from error
-    if caught.events:
-        raise SmartError(f"{path}: cut off, or not a VTK file")
+    with naming(path), strict_reading():
+        yield
 
 
 def read_dataset(path: Path, choose: Callable[[list[str]], Sequence[str]] | None = None) -> Any:
@@ -35,7 +30,7 @@ def read_dataset(path: Path, choose: Callable[[list[str]], Sequence[str]] | None
     if path.suffix.lower() not in SUFFIXES:
         raise SmartError(f"{path}: not a kind of file that holds a flow ({', '.join(SUFFIXES)})")
     with reading(path):
-        _check_fits(path, path.stat().st_size)
+        _check_fits(path.stat().st_size)
         reader: Any = pv.get_reader(path)
         if choose and hasattr(reader, "cell_array_names"):
             wanted = choose([*reader.cell_array_names, *reader.point_array_names])
@@ -49,11 +44,9 @@ def read_dataset(path: Path, choose: Callable[[list[str]], Sequence[str]] | None
     return dataset
 
 
-def _check_fits(path: Path, size: int) -> None:
+def _check_fits(size: int) -> None:
     if size > (memory := psutil.virtual_memory().total):
-        raise SmartError(
-            f"{path}: its {size / 1e9:.0f} GB exceed the memory, {memory / 1e9:.0f} GB"
-        )
+        raise SmartError(f"its {size / 1e9:.0f} GB exceed the memory, {memory / 1e9:.0f} GB")
 
 
 def array_names(path: Path) -> list[str]:
@@ -82,7 +75,8 @@ def joined_parts(parts: Sequence[Path]) -> Iterator[Path]:
     if parts[0].suffix != ".part":
         yield parts[0]
         return
-    _check_fits(parts[0], sum(part.stat().st_size for part in parts))
+    with naming(parts[0]):
+        _check_fits(sum(part.stat().st_size for part in parts))
     with TemporaryDirectory(prefix="smart-data-") as folder:
         whole = Path(folder) / parts[0].with_suffix("").stem
         with whole.open("wb") as target:

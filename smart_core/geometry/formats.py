@@ -77,15 +77,13 @@ def _step(data: bytes) -> Parsed:
 def _vtk(suffix: str, data: bytes) -> Parsed:
     import pyvista as pv
 
-    from smart_core.geometry.polydata import from_polydata
+    from smart_core.geometry.polydata import from_polydata, strict_reading
 
-    with TemporaryDirectory() as folder, pv.VtkErrorCatcher(send_to_logging=False) as caught:
+    with TemporaryDirectory() as folder:
         path = Path(folder) / f"mesh{suffix}"
         path.write_bytes(data)
-        with pv.vtk_verbosity("off"):
+        with strict_reading():
             dataset = pv.get_reader(path).read()
-    if caught.events:
-        raise SmartError("cut off, or not a VTK file")
     surface = dataset.extract_surface(algorithm=None).triangulate()
     if not surface.n_faces:
         return Parsed(Mesh(np.array(dataset.points), _NO_FACES))

@@ -1,13 +1,19 @@
 """Meshes as PyVista sees them."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pyvista as pv
 from vtkmodules.vtkFiltersCore import vtkQuadricClustering
 
+from smart_core.errors import SmartError
 from smart_core.files import atomic_path
 from smart_core.geometry.shapes import Mesh
+
+_UNREADABLE = "cut off, or not a VTK file"
 
 
 def to_polydata(mesh: Mesh) -> pv.PolyData:
@@ -16,6 +22,25 @@ def to_polydata(mesh: Mesh) -> pv.PolyData:
 
 def from_polydata(surface: pv.PolyData) -> Mesh:
     return Mesh(np.array(surface.points), np.array(surface.regular_faces))
+
+
+@contextmanager
+def strict_reading() -> Iterator[None]:
+    """VTK reports a damaged file only in its log."""
+
+    def is_not_vtks(record: logging.LogRecord) -> bool:
+        return record.module != "observers"
+
+    logging.root.addFilter(is_not_vtks)
+    with pv.VtkErrorCatcher(send_to_logging=False) as caught, pv.vtk_verbosity("off"):
+        try:
+            yield
+        except (OSError, RuntimeError, ValueError) as error:
+            raise SmartError(_UNREADABLE) from error
+        finally:
+            logging.root.removeFilter(is_not_vtks)
+    if caught.events:
+        raise SmartError(_UNREADABLE)
 
 
 def write_mesh(mesh: Mesh, path: Path) -> None:

@@ -25,7 +25,6 @@ FORCES = ("cd", "cl")
 class Score:
     """One case's errors."""
 
-    name: str
     source: dict[str, Any]
     is_fine: bool
     fields: dict[str, float]  # relative L2 of "cp" and, where both have it, "velocity"
@@ -69,7 +68,7 @@ def score(model: TrainedModel, case: Case) -> Score:
         bool(case.parameters["fidelity"]),
         model.atlas.strangeness(case.sample.points),
     )
-    return Score(case.name, case.source, is_fine, errors, predicted, truth, distance)
+    return Score(case.source, is_fine, errors, predicted, truth, distance)
 
 
 def fit_margins(scores: Sequence[Score]) -> dict[str, float]:

@@ -23,6 +23,7 @@ PARTS = {
     "step": "training.step_times",
     "learning": "training.time_to_error",
     "draw": "training.draw_times",
+    "lines": "files.streamline_error",
     "files": "files.file_times",
     "window": "window.window_times",
     "stream": "files.streaming",

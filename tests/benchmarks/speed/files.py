@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +12,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import torch
 import trimesh
+from scipy.spatial import KDTree
 
 from smart_core import Surrogate
 from smart_core.analysis.box import WHOLE_CAR, preset_boxes
+from smart_core.analysis.streamlines import FINE, SLOW, find_seeds, trace
 from smart_core.geometry.polydata import decimated, from_polydata, to_polydata, write_mesh
 from smart_core.model.config import PAPER_PRESETS
+from smart_core.model.field import PredictedField
 from smart_core.vehicles.catalogue import vehicle
 from tests.benchmarks.speed.decoding import tensor
 from tests.benchmarks.speed.timing import medians
@@ -78,6 +82,36 @@ def file_times(baseline):
             f"{taken[1]:.1f} s ({taken[1] / taken[0]:.1f} times); "
             f"smart-predict {seconds:.1f} s and {memory:.2f} GB"
         )
+
+
+def streamline_error(baseline):
+    """The window's streamlines against ones of eight times as many steps, in float32."""
+    surrogate = Surrogate.load()
+    for number in (20_012, 20_011, 20_014):
+        flow = surrogate.predict(car(100_000, number))
+        geometry = flow.geometry
+        parameters = flow.conditions.parameters(geometry.placement.length)
+        field = PredictedField(surrogate.model, geometry.sample, parameters, torch.float32)
+        box = preset_boxes(geometry.mesh.bounds)[WHOLE_CAR]
+        seeds = find_seeds(flow, box, seeding="rake")
+        shown, exact = (
+            lines_of(trace(each, box, seeds, steps))
+            for each, steps in ((flow, FINE), (replace(flow, field=field), 8 * FINE))
+        )
+        # Lines that meet slow air are in the recirculation.
+        gaps = [
+            KDTree(theirs[:, :3]).query(ours[:, :3])[0].max()
+            for ours, theirs in zip(shown, exact, strict=True)
+            if theirs[:, 4].min() > SLOW
+        ]
+        print(
+            f"{len(gaps)} streamlines of car {number}: the median strays {np.median(gaps):.2%} of "
+            f"its length, and {np.greater(gaps, 0.01).sum()} stray over 1%"
+        )
+
+
+def lines_of(traced):
+    return np.split(np.hstack([traced.points, traced.values]), traced.lengths.cumsum()[:-1])
 
 
 def streaming(baseline):
