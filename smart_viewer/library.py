@@ -64,18 +64,15 @@ class Memo:
 class Library:
     def __init__(self) -> None:
         self._memo = Memo()
-        self._held: tuple[Any, ...] = ()
 
     def hold_only(self, session: Session) -> None:
         """Once a session has been read whole, what it does not name can go."""
-        if session.shapes != self._held:
-            self._memo.forget_use()
-            self.surrogate(session)
-            for index in range(len(session.designs)):
-                self.geometry(session, index)
-                self.truth(session, index)
-            self._memo.sweep()
-            self._held = session.shapes
+        self._memo.forget_use()
+        self.surrogate(session)
+        for index in range(len(session.designs)):
+            self.geometry(session, index)
+            self.truth(session, index)
+        self._memo.sweep()
 
     def surrogate(self, session: Session) -> Surrogate:
         path = session.model or assets.MODEL

@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -162,6 +164,16 @@ def test_a_held_out_case_opens_beside_its_truth_with_one_camera(window, finishin
     drag(qtbot, scene.plotter, QPoint(scene.plotter.width() - 100, 30), QPoint(-150, 40))
     after = np.array_split(pixels(scene.plotter)[:, :999], 3, axis=1)
     assert all((old != new).mean() > 0.05 for old, new in zip(before, after, strict=True))
+
+
+def test_bodies_that_are_no_longer_shown_are_freed(opened, finishing):
+    bodies = []
+    for name in ("pickup.ply", "sports_car.ply", "saloon.ply"):
+        bodies.append(weakref.ref(opened.picture.geometry))
+        with finishing():
+            drop(opened, assets.EXAMPLES / name)
+    gc.collect()
+    assert [body() for body in bodies[:2]] == [None, None]
 
 
 def test_closing_during_work_leaves_no_thread(opened, qtbot):

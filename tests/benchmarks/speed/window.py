@@ -139,15 +139,23 @@ def measure(watch, files):
 
 
 def stress(watch):
+    from tests.helpers import SALOON
     from tests.viewer.random_actions import random_actions
 
     with TemporaryDirectory() as folder:
-        actions, sizes = random_actions(watch.window, Path(folder), seed=1), []
-        for _ in range(4):
+        actions, busy, rested = random_actions(watch.window, Path(folder), seed=1), [], []
+        for _ in range(8):
             for _ in islice(actions, 100):
                 watch.pause(0.08)
-            sizes.append(memory())
-        print("After each 100 random actions:", ", ".join(f"{size:.2f}" for size in sizes), "GB")
+            busy.append(memory())
+            watch.time(lambda: watch.window.open_files([SALOON]))
+            watch.pause(0.5)
+            rested.append(memory())
+        for title, sizes in (
+            ("After each 100 random actions", busy),
+            ("Then with one car", rested),
+        ):
+            print(f"{title}:", ", ".join(f"{size:.2f}" for size in sizes), "GB")
 
 
 def main(groups, launched):
