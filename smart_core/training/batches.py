@@ -30,7 +30,7 @@ class Batch(NamedTuple):
 
 
 class Batches:
-    """Draws fresh points, mirror images and small stretches of the training cases."""
+    """Draws fresh points, mirror images, stretches and moves of the training cases."""
 
     def __init__(
         self,
@@ -92,19 +92,24 @@ class Batches:
         factors = np.where(mirrors[:, None], self._signs, 1)
         factors[:, :3] *= 1 + recipe.stretch * random.uniform(-1, 1, (size, 3))[mine]
         noise = random.normal(0, self._jitter, (size, len(self._jitter)))[mine]
+        moves = random.normal(0, recipe.shift, (size, 3))[mine]
         cases = self.cases_at(step)[mine]
         scaled = noise + [self._parameters[c][m] for c, m in zip(cases, mirrors, strict=True)]
         drawn = [self._example(case).draw(at) for case, at in zip(cases, starts, strict=True)]
         geometry, surface, volume = map(torch.stack, zip(*drawn, strict=True))
 
         device, inputs = geometry.device, geometry.shape[-1]
-        sent = torch.tensor(np.hstack([factors, scaled]), dtype=torch.float32)
+        sent = torch.tensor(np.hstack([factors, moves, scaled]), dtype=torch.float32)
         sent = (sent.pin_memory() if geometry.is_cuda else sent).to(device, non_blocking=True)
-        of_inputs, of_targets = sent[:, None, :inputs], sent[:, None, inputs : inputs + 4]
+        of_inputs, of_targets, moved, parameters = sent[:, None].split(
+            [inputs, 4, 3, len(self._jitter)], dim=2
+        )
+        points = torch.cat([geometry, surface[..., :inputs], volume[..., :inputs]], dim=1)
+        points.mul_(of_inputs)[..., :3] += moved
         return Batch(
-            geometry * of_inputs,
-            sent[:, inputs + 4 :],
-            torch.cat([surface[..., :inputs], volume[..., :inputs]], dim=1) * of_inputs,
+            points[:, : geometry.shape[1]],
+            parameters[:, 0],
+            points[:, geometry.shape[1] :],
             surface[..., inputs:-1] * of_targets,
             surface[..., -1],
             volume[..., inputs:] * of_targets,

@@ -32,6 +32,7 @@ class Recipe:
     fit_box: bool = False  # encode positions within the data's own domain
     mirror: bool = False
     stretch: float = 0.0  # largest random change of scale along each axis
+    shift: float = 0.0  # standard deviation of a random move, in body lengths
     # Noise on parameters, which span -1 to 1, so that a case cannot be known by its exact values.
     jitter: dict[str, float] = field(default_factory=dict)
     fine_repeats: int = 1  # how often an epoch draws a case that is not on a coarse mesh
@@ -84,7 +85,8 @@ _FAST = Recipe(
     warm_up=0.02,
     gradient_clip=1.0,
     mirror=True,
-    stretch=0.1,
+    stretch=0.2,
+    shift=0.04,
     jitter={"yaw": 0.03, "log_reynolds": 0.3},
     fine_repeats=2,
 )
