@@ -33,7 +33,7 @@ class Optimiser:
         self._optimisers = _optimisers(self._weights, recipe, self._rate)
         self._differentiate: Callable[..., Tensor] = self._gradients
         self._update: Callable[[], Tensor] = self._descend
-        if compiled and device.type == "cuda" and processes.count == 1:
+        if device.type == "cuda" and processes.count == 1 and (compiled or on_device):
             self._differentiate = Replayed(self._gradients)
             self._update = Replayed(self._descend) if on_device else self._descend
 
