@@ -87,7 +87,7 @@ class Surrogate:
     def checked_flow(self, geometry: Geometry, conditions: Conditions, force: bool = False) -> Flow:
         """Raises SmartError where `predict` would."""
         trust = self.trust(geometry, conditions)
-        if trust.level == "outside" and not force:
+        if trust.refuses(force):
             reasons = "; ".join(trust.reasons)
             raise SmartError(f"{geometry.name}: {reasons}. Use --force to predict anyway")
         if geometry.doubt:

@@ -95,7 +95,7 @@ class Engine:
         def predict() -> Flow | None:
             is_selected = index == picture.session.selected
             trust = picture.trust if is_selected else surrogate.trust(geometry, conditions)
-            if geometry.doubt or (trust.level == "outside" and not picture.session.forced):
+            if geometry.doubt or trust.refuses(picture.session.forced):
                 return None
             flow = surrogate.flow(geometry, conditions, trust)
             _ = flow.forces  # worked out here, so that the window only reads them
@@ -181,5 +181,5 @@ class Engine:
 
 
 def _caption(prediction: Flow) -> str:
-    is_forced = prediction.trust and prediction.trust.level == "outside"
+    is_forced = prediction.trust and prediction.trust.refuses()
     return prediction.field.origin + (" (forced: outside the model's range)" if is_forced else "")

@@ -64,7 +64,7 @@ class Picture:
 
     @property
     def is_refused(self) -> bool:
-        return self.trust.level == "outside" and not self.session.forced
+        return self.trust.refuses(self.session.forced)
 
     def box_of(self, session: Session) -> Box:
         if not isinstance(session.box, str):

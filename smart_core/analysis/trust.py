@@ -32,6 +32,9 @@ class Trust:
     distance: float = 0.0  # from the training set; 19 in 20 of its own shapes are within 1
     margins: dict[str, float] = field(default_factory=dict)  # the model's
 
+    def refuses(self, forced: bool = False) -> bool:
+        return self.level == "outside" and not forced
+
     def margin(self, name: str, predicted: float) -> float | None:
         """Half the width of the 90% interval of "cd" or "cl"; None if it was never measured."""
         if name not in self.margins:
