@@ -1,5 +1,6 @@
 """SMART, a mesh-free surrogate for vehicle aerodynamics: model, training, readers and tunnel."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from smart_core.errors import SmartError
@@ -8,6 +9,10 @@ if TYPE_CHECKING:
     from smart_core.surrogate import Surrogate
 
 __all__ = ["SmartError", "Surrogate"]
+
+# OpenMP reads this as torch loads. Its threads otherwise spin while they wait for each other,
+# which is over ten times slower as soon as a solver or another program takes a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ import torch
 from tests.benchmarks.speed.peer import Authors, OwnPreset
 from tests.benchmarks.speed.timing import DEVICE
 
-# The first six need neither VTK nor Qt.
+# Those up to "draw" need neither VTK nor Qt.
 PARTS = {
     "parity": "decoding.parity",
     "queries": "decoding.queries_a_second",
