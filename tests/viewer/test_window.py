@@ -16,7 +16,9 @@ from tests.helpers import SALOON, save, wing
 from tests.viewer.driving import LEFT, box_of, captions, choose, drag, drop, pixels
 
 
-def test_a_drop_shows_pressure_streamlines_and_the_apis_forces(window, finishing, saloon_flow):
+def test_a_drop_shows_pressure_streamlines_and_the_apis_forces(
+    window, qtbot, finishing, saloon_flow
+):
     pictures = []
     window.worker.pictured.connect(pictures.append)
     with finishing():
@@ -24,6 +26,8 @@ def test_a_drop_shows_pressure_streamlines_and_the_apis_forces(window, finishing
     assert window.picture.panes[0].flow.forces == saloon_flow.forces
     assert window.docks.results.cd.text() == f"{saloon_flow.cd:.3f}"
     assert window.stage.scene.captions[0].text() == "SMART prediction"
+    # The window gets each picture before this test's list does.
+    qtbot.waitUntil(lambda: pictures[-1].finished)
     surface, coarse, fine = (picture.panes[0].streamlines for picture in pictures)
     assert surface is None
     assert 0 < len(coarse.points) < len(fine.points) / 2

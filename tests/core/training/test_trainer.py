@@ -131,7 +131,7 @@ def test_a_draw_from_a_large_case_reads_no_more_than_it_needs(
         return case
 
     monkeypatch.setattr(CaseFile, "read", spy)
-    recipe = Options(changes={"stretch": 0, "batch_size": 1}).recipe(surrogate.model)
+    recipe = Options(changes={"stretch": 0, "shift": 0, "batch_size": 1}).recipe(surrogate.model)
     batches = Batches(files, surrogate.model, recipe, 0, Processes())
     first, second = batches.draw(0), batches.draw(1)
     assert max(sizes) == recipe.surface_queries + recipe.volume_queries
