@@ -10,9 +10,10 @@ if TYPE_CHECKING:
 
 __all__ = ["SmartError", "Surrogate"]
 
-# OpenMP reads this as torch loads. Its threads otherwise spin while they wait for each other,
-# which is over ten times slower as soon as a solver or another program takes a core.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# GNU OpenMP reads this as torch loads. Its threads otherwise spin a hundred times as long for each
+# other, which is over ten times slower as soon as a solver or another program takes a core.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -16,5 +17,4 @@ def test_waiting_threads_leave_the_cores_to_others_unless_the_user_chooses(chose
         text=True,
         check=True,
     ).stderr
-    assert "GOMP_SPINCOUNT" in settings
-    assert ("GOMP_SPINCOUNT = '0'" not in settings) == spins
+    assert (int(re.search(r"GOMP_SPINCOUNT = '(\d+)'", settings)[1]) > 10_000) == spins
