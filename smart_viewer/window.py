@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
 from smart_core import assets
@@ -257,14 +257,13 @@ class MainWindow(QMainWindow):
         self._busy.setVisible(busy)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_files(event):
-            event.acceptProposedAction()
+        _accept_as_copy(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        _accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if files := _local_files(event):
-            # Never a move, after which the file manager would delete the original.
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+        if files := _accept_as_copy(event):
             table, under = self.docks.designs, self.childAt(event.position().toPoint())
             (self.add_variants if under and table.isAncestorOf(under) else self.open_files)(files)
 
@@ -294,5 +293,9 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
 
-def _local_files(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+def _accept_as_copy(event: QDropEvent) -> list[Path]:
+    """After a move the file manager deletes the original, and X11 settles that before the drop."""
+    files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.setAccepted(bool(files) and event.dropAction() == Qt.DropAction.CopyAction)
+    return files if event.isAccepted() else []

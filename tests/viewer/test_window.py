@@ -4,8 +4,9 @@ import weakref
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from smart_core import assets
 from smart_core.conditions import Conditions
@@ -44,6 +45,19 @@ def test_a_drop_on_the_3d_view_or_a_panel_opens_the_file_too(opened, finishing):
         with finishing():
             drop(opened, assets.EXAMPLES / name, over=over)
         assert opened.windowTitle().startswith(name)
+
+
+def test_a_dragged_file_is_never_taken_as_moved(opened):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(SALOON)])
+    copy, move = Qt.DropAction.CopyAction, Qt.DropAction.MoveAction
+    for offered, answer in ((copy | move, copy), (move, None)):
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            event = kind(QPointF(300, 300), offered, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+            assert event.proposedAction() == move
+            QApplication.sendEvent(opened.windowHandle(), event)
+            assert (event.dropAction() if event.isAccepted() else None) == answer
+    assert [child for child in opened.findChildren(QWidget) if child.acceptDrops()] == []
 
 
 def test_the_open_dialog_and_the_examples_open_files(window, finishing, qtbot, monkeypatch):
