@@ -14,6 +14,7 @@ from smart_core import assets
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
 from smart_viewer import places, prompts, session_file, theme
+from smart_viewer.collector import collect_on_gui_thread
 from smart_viewer.commands import Commands
 from smart_viewer.docks import Docks
 from smart_viewer.files import MODEL_SUFFIX, Files
@@ -42,6 +43,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, model: Path | None = None, remembers: bool = True) -> None:
         super().__init__()
+        collect_on_gui_thread()
         self.session, self.history = Session(model), History()
         self.picture: Picture | None = None
         self.surrogate: Surrogate | None = None

@@ -84,14 +84,10 @@ class Worker(QObject):
 
 @cache
 def _import_libraries() -> None:
-    """They are slow to import, and the collector would pause the window to go through them."""
-    gc.disable()
-    try:
-        for module in ("smart_viewer.engine", "smart_viewer.scene.view", "smart_viewer.sorting"):
-            import_module(module)
-        gc.freeze()
-    finally:
-        gc.enable()
+    for module in ("smart_viewer.engine", "smart_viewer.scene.view", "smart_viewer.sorting"):
+        import_module(module)
+    # The collector would otherwise pause the window to go through them all.
+    gc.freeze()
 
 
 def _return_free_memory() -> None:

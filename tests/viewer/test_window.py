@@ -14,7 +14,7 @@ from smart_core.model.network import Smart
 from smart_viewer.picture import VALUES
 from smart_viewer.scene.box_handles import CENTRE, FACES
 from tests.helpers import SALOON, save, wing
-from tests.viewer.driving import LEFT, box_of, captions, choose, drag, drop, pixels
+from tests.viewer.driving import LEFT, PATIENCE, box_of, captions, choose, drag, drop, pixels
 
 
 def test_a_drop_shows_pressure_streamlines_and_the_apis_forces(
@@ -192,6 +192,22 @@ def test_bodies_that_are_no_longer_shown_are_freed(opened, finishing):
             drop(opened, assets.EXAMPLES / name)
     gc.collect()
     assert [body() for body in bodies[:2]] == [None, None]
+
+
+def test_garbage_is_collected_but_never_on_another_thread(window, qtbot):
+    def make_cycles():
+        for _ in range(10 * gc.get_threshold()[0]):
+            cycle = []
+            cycle.append(cycle)
+
+    threads = set()
+    gc.callbacks.append(lambda *_: threads.add(threading.current_thread()))
+    try:
+        threading.Thread(target=make_cycles).start()
+        qtbot.waitUntil(lambda: bool(threads), timeout=PATIENCE)
+    finally:
+        gc.callbacks.pop()
+    assert threads == {threading.main_thread()}
 
 
 def test_closing_during_work_leaves_no_thread(opened, qtbot):
