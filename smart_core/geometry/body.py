@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import SKIN, RayCaster
-from smart_core.geometry.sampling import drag_areas, sample_surface
+from smart_core.geometry.sampling import Region, drag_areas, sample_surface
 from smart_core.geometry.shapes import Mesh, SurfaceSample
 from smart_core.geometry.wetted import in_air
 
@@ -36,15 +36,12 @@ class Geometry:
         """Place a mesh that is in its file's coordinates, and sample its wetted surface."""
         placed = placement.place(mesh)
         caster = caster or RayCaster(placed)
-        return cls(
-            name, placement, placed, caster, *sample_surface(caster, placed.bounds, placement.floor)
-        )
+        region = _region(placed, placement)
+        return cls(name, placement, placed, caster, *sample_surface(caster, region))
 
     @cached_property
     def drag_areas(self) -> np.ndarray:
-        return drag_areas(
-            self.caster, self.mesh.bounds, self.placement.floor, self.sample, self.in_air
-        )
+        return drag_areas(self.caster, _region(self.mesh, self.placement), self.sample, self.in_air)
 
     @cached_property
     def sample_tree(self) -> KDTree:
@@ -95,3 +92,7 @@ class Geometry:
         image = self.sample.mirrored()
         reach = SYMMETRY_TOLERANCE * image.normals
         return bool(self.caster.crosses(image.points + reach, image.points - reach).mean() > 0.998)
+
+
+def _region(placed: Mesh, placement: Placement) -> Region:
+    return Region(placed.bounds, placement.floor, placement.clearance)

@@ -16,7 +16,7 @@ from smart_core.geometry.placement import (
     axis_vector,
 )
 from smart_core.geometry.rays import RayCaster
-from smart_core.geometry.sampling import sample_surface
+from smart_core.geometry.sampling import Region, sample_surface
 from smart_core.geometry.shapes import Mesh
 
 # The best orientation must beat the next by this factor.
@@ -29,7 +29,7 @@ WHOLE_LEAD = 0.7
 # In body lengths. Where the lowest point may be if the file's ground is at zero:
 ON_WHEELS = (-0.012, 0.0)
 WITHOUT_WHEELS = (0.008, 0.1)
-USUAL_CLEARANCE = 0.035
+USUAL_CLEARANCE = 0.025  # a passenger car's
 # A unit fits when it gives a length within this factor of similar training shapes'.
 LENGTH_LEEWAY = 1.7
 
@@ -89,7 +89,7 @@ def _glance(mesh: Mesh) -> _Glance:
     frame = Placement.fit(mesh.bounds, "m", AXES[2 * longest], AXES[2 * shortest], 0.01)
     placed = frame.place(mesh)
     caster = RayCaster(placed)
-    sample = sample_surface(caster, placed.bounds, frame.floor, OUTLINE_POINTS)[0]
+    sample = sample_surface(caster, Region(placed.bounds, frame.floor), OUTLINE_POINTS)[0]
     points, normals = frame.to_file(sample.points), frame.vectors_to_file(sample.normals)
     return _Glance(Inference(mesh, frame, caster), points, normals)
 

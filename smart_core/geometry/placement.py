@@ -5,7 +5,7 @@ y = 0 and it runs from x = 0 to x = 1. In free air there is no ground, and it is
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -52,6 +52,7 @@ class Placement:
     size: float = 1.0  # the body's length in the file's units
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # the frame's origin in the file's coordinates
     free_air: bool = False
+    clearance: float = field(default=0.0, compare=False)  # of the body that it was fitted to
 
     @classmethod
     def fit(
@@ -63,7 +64,8 @@ class Placement:
         size = float(high[0] - low[0])
         ground = 0.0 if clearance is None else low[2] - clearance * size
         origin = np.array([low[0], (low[1] + high[1]) / 2, ground]) @ rotation
-        return cls(units, flow_axis, up_axis, size, tuple(origin.tolist()))
+        clearance = max(float(low[2] - ground) / size, 0.0)
+        return cls(units, flow_axis, up_axis, size, tuple(origin.tolist()), clearance=clearance)
 
     @classmethod
     def aloft(cls, bounds: np.ndarray, units: str, flow_axis: str, up_axis: str) -> "Placement":

@@ -5,6 +5,7 @@ order of the triangles play no part. Each point is taken from the axis nearest i
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -28,18 +29,26 @@ _AXES = np.eye(3, dtype=np.float32)
 _R2_STEPS = 1.324717957244746 ** -np.array([1.0, 2.0])
 
 
+class Region(NamedTuple):
+    """Where in the body frame the rays go."""
+
+    bounds: np.ndarray
+    floor: float
+    lift: float = 0.0  # the rays rise with the body, so its points are the same at any ride height
+
+
 def sample_surface(
-    caster: RayCaster, bounds: np.ndarray, floor: float, size: int = SAMPLE_SIZE
+    caster: RayCaster, region: Region, size: int = SAMPLE_SIZE
 ) -> tuple[SurfaceSample, float]:
-    """Sample a mesh that is in the body frame and lies within `bounds`, above `floor`.
+    """Sample a mesh that is in the body frame and lies within `region`.
 
     Also returns the share of the wetted surface that has air on both sides.
     """
     parts, found, done, density = [], 0, 0.0, _PILOT_DENSITY
     while found < size:
-        if density * _tile_side(bounds) ** 2 > _MOST_RAYS:
+        if density * _tile_side(region.bounds) ** 2 > _MOST_RAYS:
             raise SmartError("the shape is too thin or sparse to be a body")
-        parts.append(_wetted_points(caster, bounds, floor, (done, density)))
+        parts.append(_wetted_points(caster, region, (done, density)))
         found += len(parts[-1][0])
         done, density = density, density * 1.04 * size / max(found, 1)
     points, normals, ranks, on_sheet = map(np.concatenate, zip(*parts, strict=True))
@@ -47,14 +56,13 @@ def sample_surface(
     two_sided = float(on_sheet.sum() / (2 * found - on_sheet.sum()))
     kept = np.argsort(ranks, kind="stable")[:size]
     area = size / float(ranks[kept[-1]])
-    frontal_area = _frontal_area(caster, bounds, floor, 3 * size)
+    frontal_area = _frontal_area(caster, region, 3 * size)
     return SurfaceSample(points[kept], normals[kept], area, frontal_area), two_sided
 
 
 def drag_areas(
     caster: RayCaster,
-    bounds: np.ndarray,
-    floor: float,
+    region: Region,
     sample: SurfaceSample,
     in_air: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
@@ -64,8 +72,8 @@ def drag_areas(
     """
     # Variants of one design get the same density, and so the same rays.
     density = 2.0 ** round(np.log2(_DRAG_RAYS / sample.frontal_area))
-    count = min(int(density * _tile_side(bounds) ** 2), _MOST_RAYS)
-    hits = caster.all_hits(_tile_rays(bounds, floor, 0, count)[0], _AXES[0])
+    count = min(int(density * _tile_side(region.bounds) ** 2), _MOST_RAYS)
+    hits = caster.all_hits(_tile_rays(region, 0, count)[0], _AXES[0])
     order = np.argsort(hits.rays, kind="stable")
     points, normals = hits.points[order], hits.normals[order]
     # Between two crossings a ray is all in the air or all inside; beyond them it is in the air.
@@ -78,18 +86,20 @@ def drag_areas(
     tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False, compact_nodes=False)
     nearest = tree.query(oriented(points, normals), workers=-1)[1]
     return (
-        np.bincount(nearest, np.sign(normals[:, 0]), len(sample)) * _tile_side(bounds) ** 2 / count
+        np.bincount(nearest, np.sign(normals[:, 0]), len(sample))
+        * _tile_side(region.bounds) ** 2
+        / count
     )
 
 
 def _wetted_points(
-    caster: RayCaster, bounds: np.ndarray, floor: float, densities: tuple[float, float]
+    caster: RayCaster, region: Region, densities: tuple[float, float]
 ) -> tuple[np.ndarray, ...]:
     """The points that appear between two densities.
 
     With each come its outward normal, that density, and whether air is on its other side too.
     """
-    crossings = [_crossings(caster, bounds, floor, axis, densities) for axis in range(3)]
+    crossings = [_crossings(caster, region, axis, densities) for axis in range(3)]
     points, normals, ranks = map(np.concatenate, zip(*crossings, strict=True))
     front, back = sides_in_air(caster, points, normals)
     kept = np.concatenate([np.flatnonzero(front), np.flatnonzero(back)])
@@ -98,33 +108,33 @@ def _wetted_points(
 
 
 def _crossings(
-    caster: RayCaster, bounds: np.ndarray, floor: float, axis: int, densities: tuple[float, float]
+    caster: RayCaster, region: Region, axis: int, densities: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     done, density = densities
-    side = _tile_side(bounds)
+    side = _tile_side(region.bounds)
     # A surface can lean away from its nearest axis until only 1/√3 as many rays meet it.
-    origins, order = _tile_rays(bounds, floor, axis, int(density * np.sqrt(3) * side**2))
+    origins, order = _tile_rays(region, axis, int(density * np.sqrt(3) * side**2))
     hits = caster.all_hits(origins, _AXES[axis])
     # The nudge settles 45° faces, where rounding would otherwise pick the axis.
     nearest_axis = (np.abs(hits.normals) * [1.0, 1.001, 1.002]).argmax(axis=1)
     ranks = order[hits.rays] / side**2 * np.abs(hits.normals[:, axis])
     kept = (nearest_axis == axis) & (done < ranks) & (ranks <= density)
-    kept &= hits.points[:, 2] > floor + CONTACT_HEIGHT
+    kept &= hits.points[:, 2] > region.floor + CONTACT_HEIGHT
     return hits.points[kept], hits.normals[kept], ranks[kept]
 
 
-def _tile_rays(
-    bounds: np.ndarray, floor: float, axis: int, count: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _tile_rays(region: Region, axis: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Origins of those of a tile's first rays that can meet the body, and their numbers.
 
     The tile is anchored to the frame, so that variants of one design share their points. It is
     mirrored in y, so that a body's mirror image gets the mirror image of its points.
     """
+    bounds, floor, lift = region
     side, across, order = _tile_side(bounds), np.arange(3) != axis, np.arange(1, count + 1)
     origins = np.full((3, count), bounds[0, axis] - 0.01)
     corner = np.array([_TILE_START, 0, max(floor, -side / 2)])
-    origins[across] = (corner[across] + side * _r2(order)).T
+    offsets = (side * _r2(order) + np.array([0, 0, lift])[across]) % side
+    origins[across] = (corner[across] + offsets).T
     kept = []
     for sign in (1,) if axis == 1 else (1, -1):
         (first, second), (low, high) = (origins * [[1], [sign], [1]])[across], bounds[:, across]
@@ -134,7 +144,8 @@ def _tile_rays(
     return rays, numbers
 
 
-def _frontal_area(caster: RayCaster, bounds: np.ndarray, floor: float, rays: int) -> float:
+def _frontal_area(caster: RayCaster, region: Region, rays: int) -> float:
+    bounds, floor, _ = region
     low = np.array([bounds[0, 1], max(bounds[0, 2], floor)])
     extent = bounds[1, 1:] - low
     origins = np.full((rays, 3), bounds[0, 0] - 0.01)

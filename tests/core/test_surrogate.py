@@ -76,6 +76,15 @@ def test_points_and_velocities_are_in_the_files_own_axes_and_units(
     assert flow.velocity(1000 * points @ rotation) == pytest.approx(expected, abs=0.5)
 
 
+def test_a_raised_body_keeps_its_points_so_drag_changes_smoothly(surrogate, tmp_path):
+    path = save(build_bluff(BluffDesign()), tmp_path / "ahmed.stl")
+    low, high = (surrogate.predict(path, ride_height=metres) for metres in (0.04, 0.0405))
+    leading = (flow.geometry.sample.points[:200] for flow in (high, low))
+    rise = np.subtract(*leading) * low.geometry.placement.length
+    assert np.median(np.abs(rise - [0, 0, 0.0005])) < 1e-6
+    assert high.cd == pytest.approx(low.cd, abs=0.001)
+
+
 def test_there_is_no_flow_inside_the_body_or_under_the_ground(saloon_flow):
     solid = [[2.3, 0, 0.7], [9, 0, -1]]
     assert (saloon_flow.velocity(solid) == 0).all()
