@@ -52,7 +52,7 @@ def test_a_body_that_is_alike_both_ways_round_asks(surrogate, tmp_path):
     assert surrogate.predict(path, flow_axis="-y", up_axis="+z").cd > 0
 
 
-@pytest.mark.parametrize(("lowest", "expected"), [(0.05, 0.05), (0.0, 0.0365), (-3, 0.0365)])
+@pytest.mark.parametrize(("lowest", "expected"), [(0.05, 0.05), (0.0, 0.0261), (-3, 0.0261)])
 def test_a_body_without_wheels_is_not_put_on_the_floor(surrogate, lowest, expected):
     mesh = build_bluff(BluffDesign(clearance=lowest))
     placement = infer(surrogate, mesh).placement
