@@ -29,9 +29,11 @@ class RayCaster:
         self._scene = EmbreeScene(robust=True)
         self._matrix, self._offset = np.eye(3, dtype=np.float32), np.zeros(3, dtype=np.float32)
         # Embree's wrapper holds the interpreter while it copies, so it gets a little at a time.
+        # It reads number by number, so shared vertices and doubles save it time.
         for start in range(0, len(mesh.faces), TRIANGLES_AT_ONCE):
-            triangles = mesh.vertices.take(mesh.faces[start : start + TRIANGLES_AT_ONCE], axis=0)
-            TriangleMesh(self._scene, _packed(triangles))
+            faces = mesh.faces[start : start + TRIANGLES_AT_ONCE]
+            used, corners = np.unique(faces, return_inverse=True)
+            TriangleMesh(self._scene, mesh.vertices[used].astype(float), corners.reshape(-1, 3))
 
     def reframed(self, old: Placement, new: Placement) -> "RayCaster":
         """For a mesh that `old` placed, the same as if `new` had, without building it again."""

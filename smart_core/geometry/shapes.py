@@ -11,6 +11,7 @@ MIRROR = np.array([1, -1, 1], dtype=np.float32)
 # sides of an edge or a thin part from mixing.
 NORMAL_WEIGHT = 0.01
 _SCRAMBLE = np.array([1, np.e, np.pi])  # gives each place a number of its own
+_WELDED_AT_ONCE = 32768  # triangles, which stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,23 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
         np.concatenate([mesh.vertices for mesh in meshes]),
         np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=True)]),
     )
+
+
+def welded(triangles: np.ndarray) -> Mesh:
+    """From (n, 3, 3) corners. Those that are equal and near in the list become one vertex."""
+    blocks = np.array_split(triangles, len(triangles) // _WELDED_AT_ONCE + 1)
+    return joined([_welded(block.reshape(-1, 3)) for block in blocks])
+
+
+def _welded(corners: np.ndarray) -> Mesh:
+    with np.errstate(all="ignore"):
+        order = np.einsum("ij,j", corners, _SCRAMBLE).argsort()
+    corners, is_new = corners.take(order, axis=0), np.ones(len(order), dtype=bool)
+    x, y, z = (corners[1:] != corners[:-1]).T
+    is_new[1:] = x | y | z
+    faces = np.empty(len(order), dtype=np.int32)
+    faces[order] = is_new.cumsum() - 1
+    return Mesh(corners[is_new], faces.reshape(-1, 3))
 
 
 def bounds_of(points: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from smart_core.errors import SmartError
-from smart_core.geometry.shapes import Mesh
+from smart_core.geometry.shapes import Mesh, welded
 
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
@@ -16,11 +16,10 @@ _TEXT_CHUNK = 2**24
 def parse_stl(data: bytes) -> Mesh:
     # Binary files often start with "solid" too, but their triangle count holds a zero byte.
     is_text = b"\0" not in data[:512] and b"solid" in data[:512].lower()
-    corners = _text_corners(data) if is_text else _binary_corners(data)
-    return Mesh(corners, np.arange(len(corners), dtype=np.int32).reshape(-1, 3))
+    return welded(_text_triangles(data) if is_text else _binary_triangles(data))
 
 
-def _binary_corners(data: bytes) -> np.ndarray:
+def _binary_triangles(data: bytes) -> np.ndarray:
     if len(data) < _HEADER_BYTES or b"\0" not in data[:4096]:
         raise SmartError("not an STL file")
     claimed = int.from_bytes(data[80:_HEADER_BYTES], "little")
@@ -30,10 +29,10 @@ def _binary_corners(data: bytes) -> np.ndarray:
             f"cut off, or not an STL file: its header claims {claimed:,} triangles "
             f"and it holds {held:,}"
         )
-    return np.frombuffer(data, _FACET, claimed, _HEADER_BYTES)["corners"].reshape(-1, 3)
+    return np.frombuffer(data, _FACET, claimed, _HEADER_BYTES)["corners"]
 
 
-def _text_corners(data: bytes) -> np.ndarray:
+def _text_triangles(data: bytes) -> np.ndarray:
     ending = data[-1024:].lower()
     if b"endsolid" not in ending.rpartition(b"endfacet")[2]:
         raise SmartError("cut off: the text does not end with 'endsolid'")
@@ -48,7 +47,7 @@ def _text_corners(data: bytes) -> np.ndarray:
     corners = np.concatenate(parts)
     if len(corners) != 3 * facets:
         raise SmartError(f"damaged: its {facets:,} facets have {len(corners):,} vertices")
-    return corners
+    return corners.reshape(-1, 3, 3)
 
 
 def _numbers(lines: list[bytes]) -> np.ndarray:

@@ -1,5 +1,6 @@
 import gzip
 import struct
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from smart_core import SmartError
 from smart_core.geometry import reading
 from smart_core.geometry.polydata import to_polydata
 from smart_core.geometry.reading import read_assembly, read_mesh
-from smart_core.geometry.shapes import Mesh
+from smart_core.geometry.shapes import Mesh, welded
 from tests.helpers import as_mesh, as_trimesh, brick, save
 
 BALL = as_mesh(trimesh.creation.icosphere(2))
@@ -170,3 +171,12 @@ def test_a_point_cloud_has_no_faces(tmp_path):
     pv.PolyData(BALL.vertices).save(tmp_path / "cloud.vtp")
     cloud = read_mesh(tmp_path / "cloud.vtp").mesh
     assert (len(cloud.vertices), len(cloud.faces)) == (len(BALL.vertices), 0)
+
+
+@given(st.integers(1, 300), st.integers(1, 4), st.sampled_from(["f4", "f8"]))
+def test_welding_shares_vertices_and_moves_no_corner(count, places, kind):
+    triangles = np.random.default_rng(count).integers(places, size=(count, 3, 3)).astype(kind)
+    with patch("smart_core.geometry.shapes._WELDED_AT_ONCE", 100):
+        mesh = welded(triangles)
+    assert np.array_equal(mesh.vertices[mesh.faces], triangles)
+    assert len(mesh.vertices) <= (count // 100 + 1) * places**3
