@@ -1,6 +1,7 @@
 """Turning a session into pictures, coarse first, and redoing only what changed."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -31,7 +32,7 @@ class Engine:
         self._flows = Memo()
         self._sweeps: WeakKeyDictionary[Geometry, Memo] = WeakKeyDictionary()
         self._shown: tuple = ()
-        self._unfinished = 0
+        self._unfinished, self._dragging = 0, False
 
     def pictures(self, session: Session, is_stale: IsStale) -> Iterator[Picture]:
         """Ever more complete pictures of a session; the last is marked finished."""
@@ -43,7 +44,9 @@ class Engine:
         picture = self._surfaces(session)
         shown = session.flows, session.display.surface
         is_new, self._shown = shown != self._shown, shown
-        if not self._panes.has_air(picture, FINE) or session.dragging:
+        # A box that is let go has its coarse air on show already.
+        is_released, self._dragging = self._dragging and not is_new, session.dragging
+        if session.dragging or not (is_released or self._panes.has_air(picture, FINE)):
             if is_new:
                 yield picture
             yield self._panes.with_air(picture, COARSE, lambda: is_stale() and not session.dragging)
@@ -98,7 +101,10 @@ class Engine:
             if geometry.doubt or trust.refuses(picture.session.forced):
                 return None
             flow = surrogate.flow(geometry, conditions, trust)
-            _ = flow.forces  # worked out here, so that the window only reads them
+            with ThreadPoolExecutor() as meanwhile:
+                if is_selected:
+                    meanwhile.submit(self._panes.skin, geometry)
+                _ = flow.forces  # worked out here, so that the window only reads them
             return flow
 
         return self._flows.get((surrogate, geometry, conditions, picture.session.forced), predict)

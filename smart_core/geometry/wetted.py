@@ -4,10 +4,13 @@ A place is in the air when enough rays from it get away, bouncing a few times. B
 rays out of wheel wells and ducts, while few find a small hole from inside the cabin.
 """
 
+from functools import partial
+
 import numpy as np
 
 from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.shapes import spread_directions, unit
+from smart_core.threads import in_parts
 
 FIRST_BOUNCES, SURFACE_BOUNCES = 2, 5
 # The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
@@ -18,17 +21,25 @@ ENOUGH_OF_MORE = 4
 
 def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     """(2, n): whether air reaches each surface point from its normal's side, and from the other."""
+    return in_parts(partial(_sides_in_air, caster), points, normals).T
+
+
+def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
+    """Whether each point in space is outside the body."""
+    return in_parts(partial(_in_air, caster), points)
+
+
+def _sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     normals = np.concatenate([normals, -normals])
     origins = np.concatenate([points, points]) + 2 * SKIN * normals
     escapes = _escapes(caster, origins, normals, FIRST_RAYS, FIRST_BOUNCES, FIRST_RAYS)
     # Dry on both sides is either hidden or, by bad luck, in a wheel well.
     dry = np.tile(~escapes.reshape(2, -1).any(axis=0), 2)
     escapes[dry] = _escapes(caster, origins[dry], normals[dry], SECOND_RAYS, SURFACE_BOUNCES, 1) > 0
-    return _settled(caster, origins, normals, escapes, SURFACE_BOUNCES).reshape(2, -1)
+    return _settled(caster, origins, normals, escapes, SURFACE_BOUNCES).reshape(2, -1).T
 
 
-def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
-    """Whether each point in space is outside the body."""
+def _in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
     normals = np.zeros_like(points)
     escapes = _escapes(caster, points, normals, FIRST_RAYS, VOLUME_BOUNCES, FIRST_RAYS)
     return _settled(caster, points, normals, escapes, VOLUME_BOUNCES)

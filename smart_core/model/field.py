@@ -1,5 +1,7 @@
 """A model's flow about one body in one wind: encoded once, then queried in chunks."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,9 +11,16 @@ from smart_core.conditions import free_stream, mirrored
 from smart_core.data.case import CHANNEL_MIRROR, PREDICTED, SURFACE, VOLUME, channels_of
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.features import input_maker, input_mirror
-from smart_core.model.hardware import autocast, chunk_size, fast_precision, keep_scratch_memory
+from smart_core.model.hardware import (
+    autocast,
+    chunk_size,
+    fast_precision,
+    keep_scratch_memory,
+    one_thread,
+)
 from smart_core.model.network import Latent
 from smart_core.model.trained import TrainedModel
+from smart_core.threads import in_parts
 
 CHUNKS_AT_ONCE = 8
 # Beyond the air of the training cases the disturbance fades out, over this share of the way
@@ -67,25 +76,38 @@ class PredictedField:
         self._latents = [latent.to(self._precision) for latent in latents]
         self._sides = [[latent.of(side) for latent in self._latents] for side in range(len(sides))]
 
-    @torch.inference_mode()
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        answers = np.empty((len(points), 4), dtype=np.float32)
-        for rows in self._blocks(len(points)):
-            queries = self._inputs(self._tensor(points[rows]), self._tensor(normals[rows]))
-            torch.from_numpy(answers[rows]).copy_(self._channels(queries, SURFACE))
+        # A slab of the body needs only the sample points near it.
+        order, answers = points[:, 0].argsort(), np.empty((len(points), 4), dtype=np.float32)
+        answers[order] = self._answered(self._on_surface, points[order], normals[order])
         return answers
 
-    @torch.inference_mode()
     def volume(self, points: np.ndarray) -> np.ndarray:
-        answers = np.empty((len(points), 4), dtype=np.float32)
-        for rows in self._blocks(len(points)):
-            asked = self._tensor(points[rows])
-            within = asked.clamp(*self._extent)
-            beyond = (asked - within).abs() / (FADE * within.abs().clamp(min=1))
-            kept = (1 - beyond.amax(dim=1, keepdim=True)).clamp(min=0)
-            disturbance = self._channels(self._inputs(within, None), VOLUME)
-            torch.from_numpy(answers[rows]).copy_(self._free_stream + kept * disturbance)
-        return answers
+        return self._answered(self._in_air, points)
+
+    def _answered(self, answer: Callable[..., Tensor], *arrays: np.ndarray) -> np.ndarray:
+        @torch.inference_mode()
+        def in_blocks(*part: np.ndarray) -> np.ndarray:
+            answers = np.empty((len(part[0]), 4), dtype=np.float32)
+            for rows in self._blocks(len(answers)):
+                asked = (self._tensor(array[rows]) for array in part)
+                torch.from_numpy(answers[rows]).copy_(answer(*asked))
+            return answers
+
+        if self._device.type != "cpu":
+            return in_blocks(*arrays)
+        # A part to each core is quicker than all the cores on each small operation.
+        with one_thread() as threads:
+            return in_parts(in_blocks, *arrays, threads=threads)
+
+    def _on_surface(self, points: Tensor, normals: Tensor) -> Tensor:
+        return self._channels(self._inputs(points, normals), SURFACE)
+
+    def _in_air(self, points: Tensor) -> Tensor:
+        within = points.clamp(*self._extent)
+        beyond = (points - within).abs() / (FADE * within.abs().clamp(min=1))
+        kept = (1 - beyond.amax(dim=1, keepdim=True)).clamp(min=0)
+        return self._free_stream + kept * self._channels(self._inputs(within, None), VOLUME)
 
     def _channels(self, queries: Tensor, part: slice) -> Tensor:
         return torch.addmm(self._mean[part], self._outputs(queries), self._scale[:, part])

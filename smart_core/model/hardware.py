@@ -1,6 +1,8 @@
 """Choosing the device, and the precision that is fastest on it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -31,6 +33,17 @@ def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
 def chunk_size(device: torch.device) -> int:
     """Points to work on at once. Small chunks stay in a CPU's cache; a GPU wants large ones."""
     return {"cpu": 2048, "mps": 32768}.get(device.type, 131072)
+
+
+@contextmanager
+def one_thread() -> Iterator[int]:
+    """Keeps torch's operations on the threads that call them. Gives how many it would use."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield before
+    finally:
+        torch.set_num_threads(before)
 
 
 def keep_scratch_memory() -> None:

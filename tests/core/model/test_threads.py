@@ -3,7 +3,11 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+import torch
+
+from smart_core.model.field import PredictedField
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="asks GNU OpenMP for its settings")
@@ -18,3 +22,22 @@ def test_waiting_threads_leave_the_cores_to_others_unless_the_user_chooses(chose
         check=True,
     ).stderr
     assert (int(re.search(r"GOMP_SPINCOUNT = '(\d+)'", settings)[1]) > 10_000) == spins
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3])
+def test_answers_do_not_depend_on_the_threads_and_torch_keeps_its_own(
+    surrogate, few_cases, monkeypatch, request, threads
+):
+    case, usual = few_cases[0], torch.get_num_threads()
+    field = PredictedField(surrogate.model, case.sample, case.parameters, torch.float32)
+    rows = case.sample.points[:1600], case.sample.normals[:1600], case.volume_points[:1600]
+
+    def answers(points, normals, air):
+        return np.hstack([field.surface(points, normals), field.volume(air)])
+
+    few = answers(*(each[::20] for each in rows))
+    monkeypatch.setattr("smart_core.threads.MOST_THREADS", threads)
+    request.addfinalizer(lambda: torch.set_num_threads(usual))
+    torch.set_num_threads(threads)
+    assert answers(*rows)[::20] == pytest.approx(few, abs=1e-3)
+    assert torch.get_num_threads() == threads
