@@ -84,7 +84,8 @@ class Worker(QObject):
 
 @cache
 def _import_libraries() -> None:
-    for module in ("smart_viewer.engine", "smart_viewer.scene.view", "smart_viewer.sorting"):
+    """None may load Qt's classes: made on this thread, they can crash the GUI thread."""
+    for module in ("smart_viewer.engine", "smart_viewer.sorting", "pyvista.plotting"):
         import_module(module)
     # The collector would otherwise pause the window to go through them all.
     gc.freeze()

@@ -1,4 +1,6 @@
 import gc
+import subprocess
+import sys
 import threading
 import weakref
 
@@ -214,3 +216,21 @@ def test_closing_during_work_leaves_no_thread(opened, qtbot):
     opened.docks.wind.yaw.setValue(8)
     assert opened.close()
     qtbot.waitUntil(lambda: "smart-worker" not in [thread.name for thread in threading.enumerate()])
+
+
+def test_qt_is_never_imported_on_another_thread(tmp_path):
+    script = """
+import sys, threading
+from smart_viewer.cli import entry
+
+def watch(event, arguments):
+    if event == "import" and threading.current_thread() is not threading.main_thread():
+        print(arguments[0])
+
+sys.addaudithook(watch)
+entry()
+"""
+    command = [sys.executable, "-c", script, SALOON, "--screenshot", tmp_path / "car.png"]
+    imported = subprocess.check_output(command, text=True).split()
+    assert "torch" in imported
+    assert not [name for name in imported if name.startswith(("PySide6", "qtpy"))]
