@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from smart_core.analysis.box import WHOLE_CAR, preset_boxes
-from smart_core.analysis.forces import coefficients, point_forces
 from smart_core.analysis.metrics import norm_ratio, squares
 from smart_core.data.case import Case
 from smart_core.data.case_file import NONE, CaseFile, Run
 from smart_core.geometry.shapes import bounds_of
 from smart_core.model.trained import TrainedModel
-from smart_core.training.evaluation import POINTS, field_for
+from smart_core.training.evaluation import POINTS, field_for, predicted_forces
 
 PROTOCOLS = {
     "subsample": "16k subsample",
@@ -94,8 +93,7 @@ class Judgement:
 
     def _judge_surface(self) -> dict[str, float]:
         case, total = self._case, self._file.surface_count
-        nearest, excess, counted = _Nearest(case.sample.points, 10), np.zeros(3), 0
-        has_shear = "shear" in self._field.fields and "shear" in case.fields
+        nearest, forces, lengths = _Nearest(case.sample.points, 10), [], []
         for run in self._chunks(total):
             part = self._file.read(run, NONE, with_mesh=False)
             wall, truth = part.wall, part.surface
@@ -107,16 +105,13 @@ class Judgement:
             areas = wall.areas * run.length / total
             for name, rows in _regions(run, wall.points):
                 self._sums[name].add_surface(predicted[rows], truth[rows], areas[rows])
-            error = (predicted - truth) * [1, *[has_shear] * 3]
-            excess += run.length * point_forces(wall.area_vectors, error, wall.areas).sum(axis=0)
-            counted += run.length
+            forces.append(predicted_forces(part, predicted, self._field.fields))
+            lengths.append(run.length)
         if "uniform" in self._protocols:
             points, normals, truth = np.split(nearest.rows, [3, 6], axis=1)
             even = np.ones(len(points))
             self._sums["uniform"].add_surface(self._field.surface(points, normals), truth, even)
-        force = excess[None] / counted / case.sample.frontal_area
-        off_by = coefficients(np.zeros((1, 3)), force, case.conditions.alpha)
-        return {name: value + getattr(off_by, name) for name, value in self.truth.items()}
+        return {n: float(np.average([f[n] for f in forces], weights=lengths)) for n in self.truth}
 
     def _judge_volume(self) -> None:
         case, total = self._case, self._file.volume_count

@@ -48,6 +48,16 @@ def field_for(model: TrainedModel, case: Case) -> PredictedField:
     return PredictedField(model, case.sample, usual | case.parameters)
 
 
+def predicted_forces(case: Case, surface: np.ndarray, fields: tuple[str, ...]) -> dict[str, float]:
+    """From a prediction of `fields` at the case's wall points, which may be a thinned sample."""
+    # Integrating the difference cancels most of the sample's noise.
+    excess, wall = surface - case.surface, case.wall
+    excess[:, 1:] *= "shear" in fields and "shear" in case.fields
+    area, alpha = case.sample.frontal_area, case.conditions.alpha
+    off_by = integrate_forces(wall.points, wall.area_vectors, excess, area, alpha)
+    return {name: getattr(case.forces, name) + getattr(off_by, name) for name in FORCES}
+
+
 def score(model: TrainedModel, case: Case) -> Score:
     case = case.thinned(len(case.sample), POINTS, POINTS)
     field, wall = field_for(model, case), case.wall
@@ -57,13 +67,8 @@ def score(model: TrainedModel, case: Case) -> Score:
         errors["velocity"] = relative_l2(
             field.volume(case.volume_points)[:, 1:], case.volume[:, 1:]
         )
-    # Integrating the difference cancels most of the noise of a thinned sample.
-    excess = surface - case.surface
-    excess[:, 1:] *= "shear" in field.fields and "shear" in case.fields
-    area, alpha = case.sample.frontal_area, case.conditions.alpha
-    off_by = integrate_forces(wall.points, wall.area_vectors, excess, area, alpha)
     truth = {name: getattr(case.forces, name) for name in FORCES}
-    predicted = {name: truth[name] + getattr(off_by, name) for name in FORCES}
+    predicted = predicted_forces(case, surface, field.fields)
     is_fine, distance = (
         bool(case.parameters["fidelity"]),
         model.atlas.strangeness(case.sample.points),
