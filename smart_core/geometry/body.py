@@ -25,7 +25,7 @@ class Geometry:
     caster: RayCaster
     sample: SurfaceSample
     two_sided: float = 0.0  # share of the wetted surface with air on both sides
-    from_cloud: bool = False  # the mesh is a wrap round bare points
+    from_cloud: bool = False  # the mesh was rebuilt from bare points
     assumptions: tuple[str, ...] = ()  # what was inferred and not stated
     doubt: str | None = None  # an inference too close to call, and how to settle it
 

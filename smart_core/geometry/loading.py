@@ -9,7 +9,7 @@ import numpy as np
 from smart_core.errors import SmartError, naming
 from smart_core.geometry.atlas import Atlas
 from smart_core.geometry.body import Geometry
-from smart_core.geometry.clouds import wrap_cloud
+from smart_core.geometry.clouds import triangulated
 from smart_core.geometry.clues import with_image
 from smart_core.geometry.inference import Inference, infer_placement
 from smart_core.geometry.placement import PlacementOptions
@@ -33,7 +33,7 @@ def load_geometry(
         if _is_flat(mesh.vertices):
             raise SmartError("the geometry is flat, so it is not a body")
         if is_cloud:
-            mesh = wrap_cloud(mesh.vertices)
+            mesh = triangulated(mesh.vertices)
         if baseline and (whole := _as_variant(mesh, baseline)):
             geometry = Geometry.prepare(name, whole, baseline.placement)
             return replace(geometry, from_cloud=is_cloud, assumptions=(SHARED_PLACEMENT,))

@@ -166,6 +166,16 @@ def test_a_point_cloud_gives_nearly_its_meshs_flow_and_says_what_it_is(surrogate
         surrogate.predict(tmp_path / "few.ply")
 
 
+def test_a_dense_cloud_keeps_its_wheel_wells_and_its_drag(surrogate, tmp_path):
+    car = assets.EXAMPLES / "pickup.ply"
+    points = trimesh.sample.sample_surface(trimesh.load_mesh(car), 150_000, seed=0)[0]
+    pv.PolyData(points).save(tmp_path / "cloud.ply")
+    cloud, mesh = map(surrogate.predict, (tmp_path / "cloud.ply", car))
+    areas = [flow.geometry.sample.wetted_area for flow in (cloud, mesh)]
+    assert areas[0] == pytest.approx(areas[1], rel=0.02)
+    assert cloud.cd == pytest.approx(mesh.cd, rel=0.07)
+
+
 @pytest.mark.parametrize("bad", [{"speed": 0}, {"speed": np.nan}, {"density": -1}, {"yaw": np.nan}])
 def test_bad_conditions_are_named(surrogate, bad):
     with pytest.raises(SmartError, match=next(iter(bad))):
