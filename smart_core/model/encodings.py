@@ -10,10 +10,15 @@ def channels_per_axis(width: int) -> int:
 
 
 def angles(positions: Tensor, width: int, base: float) -> Tensor:
-    """(..., 3) positions to one float32 angle for each pair of channels that fits in `width`."""
+    """(..., 3) positions to a float32 angle, the same for both, for the channel pairs that fit."""
     channels = channels_per_axis(width)
-    exponents = torch.arange(0, channels, 2, device=positions.device) / channels
+    exponents = torch.arange(channels, device=positions.device) // 2 * 2 / channels
     return (positions.float()[..., None] * torch.pow(base, -exponents)).flatten(-2)
+
+
+def quarter_turned(angle: Tensor) -> Tensor:
+    """Every second channel. Its sine is then a cosine, so one call gives interleaved pairs."""
+    return angle + torch.arange(angle.shape[-1], device=angle.device) % 2 * (torch.pi / 2)
 
 
 class PositionEncoding(nn.Module):
@@ -29,9 +34,7 @@ class PositionEncoding(nn.Module):
             )
 
     def forward(self, positions: Tensor) -> Tensor:
-        angle = angles(positions, self.dim, self.base)
-        # A cosine is a sine a quarter turn on, so one call gives the interleaved pairs.
-        angle = torch.stack([angle, angle + torch.pi / 2], dim=-1).flatten(-2)
+        angle = quarter_turned(angles(positions, self.dim, self.base))
         plain = self._padded(angle.sin())
         if self.modulation is None:
             return plain
@@ -45,7 +48,7 @@ class PositionEncoding(nn.Module):
 
 def rotations(positions: Tensor, head_width: int, base: float) -> Tensor:
     """Cosines and sines, (batch, points, 1, head_width / 2, 2); leftover pairs stay put."""
-    angle = angles(positions, head_width, base)
+    angle = angles(positions, head_width, base)[..., ::2]
     angle = F.pad(angle, (0, head_width // 2 - angle.shape[-1]))
     return torch.stack([angle.cos(), angle.sin()], dim=-1)[..., None, :, :]
 

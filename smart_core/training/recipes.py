@@ -63,11 +63,11 @@ class Recipe:
 
 _FAST = Recipe(
     model=ModelConfig(
-        dim=96,
+        dim=80,
         blocks=3,
         latent_points=128,
         sampled_points=192,
-        heads=3,
+        heads=2,
         mlp_ratio=2,
         position_scale=70.0,
         frequency_base=30.0,
