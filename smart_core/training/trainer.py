@@ -63,7 +63,13 @@ class Trainer:
         self._validation_seconds = 0.0
         if run.checkpoint.exists():
             self.progress, (weights, state, self._best) = run.load("network", "optimiser", "best")
-            self.model.network.load_state_dict(weights)
+            try:
+                self.model.network.load_state_dict(weights)
+            except RuntimeError as error:
+                raise SmartError(
+                    f"{run.checkpoint}: its network is not the size that {run.record.name} gives; "
+                    "the preset or the model to adapt has changed since the run began"
+                ) from error
             self._optimiser.restore(state)
 
     def train(self, report: Callable[[Status], None] = lambda status: None) -> TrainedModel:

@@ -52,6 +52,15 @@ def test_training_lowers_the_held_out_error(train, cases):
     assert briefly.margins["cd"] < barely.margins["cd"]
 
 
+def test_a_checkpoint_of_another_size_is_named_and_kept(stored, cases, tmp_path):
+    splits, run = split_cases(stored(cases)), RunFolder(tmp_path)
+    Trainer(splits, Options(steps=1, changes=TINY), run).train()
+    before = run.checkpoint.read_bytes()
+    with pytest.raises(SmartError, match=r"checkpoint.safetensors: its network is not the size"):
+        Trainer(splits, Options(steps=1), run)
+    assert run.checkpoint.read_bytes() == before
+
+
 def test_test_cases_play_no_part_in_the_model(train, cases):
     spoilt = [replace(c, surface=c.surface + 9) if c.split == "test" else c for c in cases]
     first, second = (train(each, 4) for each in (cases, spoilt))
