@@ -24,6 +24,8 @@ _PILOT_DENSITY = 1000.0
 _TILE_START = -0.125
 _MOST_RAYS = 4_000_000
 _DRAG_RAYS = 5000
+# Round a nose, pressure follows the normal. Matched by place, the drag would be 2% too low.
+_DRAG_NORMAL_WEIGHT = 0.1
 _AXES = np.eye(3, dtype=np.float32)
 # Roberts' R2 sequence: every leading part covers the unit square evenly.
 _R2_STEPS = 1.324717957244746 ** -np.array([1.0, 2.0])
@@ -83,8 +85,9 @@ def drag_areas(
     ahead, behind = air[:-1], air[1:]
     points = np.concatenate([points[ahead], points[behind]])
     normals = np.concatenate([normals[ahead], -normals[behind]])
-    tree = KDTree(oriented(sample.points, sample.normals), balanced_tree=False, compact_nodes=False)
-    nearest = tree.query(oriented(points, normals), workers=-1)[1]
+    known = oriented(sample.points, sample.normals, _DRAG_NORMAL_WEIGHT)
+    tree = KDTree(known, balanced_tree=False, compact_nodes=False)
+    nearest = tree.query(oriented(points, normals, _DRAG_NORMAL_WEIGHT), workers=-1)[1]
     return (
         np.bincount(nearest, np.sign(normals[:, 0]), len(sample))
         * _tile_side(region.bounds) ** 2

@@ -95,9 +95,9 @@ def bounds_of(points: np.ndarray) -> np.ndarray:
     return np.array([[column.min(), column.max()] for column in points.T], dtype=float).T
 
 
-def oriented(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+def oriented(points: np.ndarray, normals: np.ndarray, weight: float = NORMAL_WEIGHT) -> np.ndarray:
     """Coordinates in which surface points are near only if they also face the same way."""
-    return np.hstack([points, NORMAL_WEIGHT * normals])
+    return np.hstack([points, weight * normals])
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from smart_core.geometry.shapes import Mesh, joined
 from smart_core.geometry.skin import LONGEST_EDGE, Skin
+from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests.helpers import as_mesh, as_trimesh, brick, prepared
 
 CENTRE = np.array([0.5, 0, 0.6])
@@ -89,3 +90,17 @@ def test_the_skin_of_twelve_triangles_carries_a_smooth_field_and_no_interior():
     assert skin.mesh.area == pytest.approx(1.64, rel=1e-3)
     wave = skin.spread(np.sin(6 * geometry.sample.points[:, 0]))
     assert np.abs(wave - np.sin(6 * skin.mesh.points[:, 0])).max() < 0.06
+
+
+def test_the_drag_of_a_pressure_that_follows_the_normal_round_a_nose_has_no_bias():
+    def cp(normals):
+        return np.where(normals[:, 0] < 0, 2.25 * normals[:, 0] ** 2 - 1.25, -0.2)
+
+    errors = []
+    for sizes in np.random.default_rng(0).uniform((0.24, 0.3, 0.02), (0.3, 0.45, 0.1), (12, 3)):
+        mesh = build_bluff(BluffDesign(1, *sizes, 0.2, 0.09))
+        faces, geometry = as_trimesh(mesh), prepared(mesh)
+        exact = cp(faces.face_normals) @ (faces.face_normals[:, 0] * faces.area_faces)
+        measured = cp(geometry.sample.normals) @ geometry.drag_areas
+        errors.append((measured - exact) / geometry.sample.frontal_area)
+    assert abs(np.mean(errors)) < 0.0025
