@@ -19,6 +19,7 @@ from smart_core.settings import parse_assignments, read_table
 if TYPE_CHECKING:
     from smart_core.training.options import Options
     from smart_core.training.processes import Processes
+    from smart_core.training.recipes import Recipe
     from smart_core.training.run import RunFolder
     from smart_core.training.trainer import Status
 
@@ -114,13 +115,12 @@ def _prepare(
     options = options.updated(flags, Path())
     if run.has_begun and options != recorded:
         raise SmartError(f"{run.record}: the run began with other options; give --resume alone")
-    if options.base:
-        TrainedModel.load(Path(options.base))
+    recipe = options.recipe(TrainedModel.load(Path(options.base)) if options.base else None)
     run.clear_drafts()
     if not (run.has_begun and run.recorded()[1]):
         if _store(options, run).folder == run.converted:
-            _convert(options, run)
-        run.begin(options, split_cases(_store(options, run).files()))
+            _convert(options, recipe, run)
+        run.begin(options, recipe, split_cases(_store(options, run).files()))
     return options
 
 
@@ -129,13 +129,13 @@ def _store(options: "Options", run: "RunFolder") -> CaseStore:
     return given if given.names() else CaseStore(run.converted)
 
 
-def _convert(options: "Options", run: "RunFolder") -> None:
+def _convert(options: "Options", recipe: "Recipe", run: "RunFolder") -> None:
     # Raw data needs VTK, so this is the one step that a bare cluster cannot take.
     from smart_core.cli.data import convert_showing_progress
     from smart_core.datasets.discovery import find_dataset
 
     dataset = find_dataset(Path(options.data or assets.CORPUS))
-    run.begin(options)
+    run.begin(options, recipe)
     try:
         convert_showing_progress(dataset, CaseStore(run.converted), CONVERTED_POINTS)
     except SmartError:

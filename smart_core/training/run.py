@@ -3,16 +3,22 @@
 import csv
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor
 
 from smart_core.data.case_file import CaseFile
 from smart_core.errors import SmartError, naming
 from smart_core.files import atomic_path
+from smart_core.model.config import ModelConfig
 from smart_core.model.trained import prefixed, read_tensors, write_tensors
+from smart_core.settings import checked
 from smart_core.training.options import Options
+from smart_core.training.recipes import Recipe
 from smart_core.training.splits import Splits
 
 VERSION = 1
@@ -47,22 +53,37 @@ class RunFolder:
             path.exists() for path in (self.model, self.record, self.checkpoint, self.metrics)
         )
 
-    def begin(self, options: Options, splits: Splits | None = None) -> None:
+    def begin(self, options: Options, recipe: Recipe, splits: Splits | None = None) -> None:
         """Record what the run is. Its splits follow once its cases are known."""
         names = {name: [case.name for case in cases] for name, cases in (splits or {}).items()}
-        record = {"version": VERSION, "options": asdict(options), "splits": names}
+        record = {"options": asdict(options), "recipe": asdict(recipe), "splits": names}
         with atomic_path(self.record) as draft:
-            draft.write_text(json.dumps(record, indent=1), encoding="utf-8")
+            draft.write_text(json.dumps({"version": VERSION} | record, indent=1), encoding="utf-8")
 
     def recorded(self) -> tuple[Options, dict[str, list[str]]]:
+        with self._read_record() as record:
+            given = {k: v for k, v in record["options"].items() if v is not None}
+            changes = given.pop("changes")
+            return Options().updated(given | changes, self.folder), record["splits"]
+
+    def recorded_recipe(self) -> Recipe | None:
+        """As the run began, whatever has become of its preset since."""
+        if not self.record.exists():
+            return None
+        with self._read_record() as record:
+            if not (recipe := record.get("recipe")):
+                return None
+            model = ModelConfig(**checked(recipe.pop("model"), ModelConfig))
+            return Recipe(model, **checked(recipe, Recipe))
+
+    @contextmanager
+    def _read_record(self) -> Iterator[dict[str, Any]]:
         with naming(self.record):
             try:
                 record = json.loads(self.record.read_bytes())
                 if record["version"] > VERSION:
                     raise SmartError("written by a newer release of SMART Viewer")
-                given = {k: v for k, v in record["options"].items() if v is not None}
-                changes = given.pop("changes")
-                return Options().updated(given | changes, self.folder), record["splits"]
+                yield record
             except (OSError, ValueError, KeyError, TypeError) as error:
                 raise SmartError(f"not a readable record of a run ({error})") from error
 

@@ -51,7 +51,7 @@ class Trainer:
         processes: Processes = Processes(),  # noqa: B008
     ) -> None:
         self._splits, self._options, self._run, self._processes = splits, options, run, processes
-        self._base, self._recipe = base, options.recipe(base)
+        self._base, self._recipe = base, run.recorded_recipe() or options.recipe(base)
         torch.manual_seed(options.seed)
         self.model = fit_model(splits["train"], self._recipe, base)
         self.model.network.to(best_device())

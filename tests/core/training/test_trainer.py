@@ -14,6 +14,7 @@ from smart_core.training import examples, muon
 from smart_core.training.batches import Batches
 from smart_core.training.options import Options
 from smart_core.training.processes import Processes
+from smart_core.training.recipes import PRESETS
 from smart_core.training.run import RunFolder
 from smart_core.training.splits import split_cases
 from smart_core.training.trainer import Trainer
@@ -50,6 +51,18 @@ def test_training_lowers_the_held_out_error(train, cases):
     barely, briefly = (train(cases, steps) for steps in (1, 80))
     assert briefly.errors["test"]["cp"] < 0.75 * barely.errors["test"]["cp"]
     assert briefly.margins["cd"] < barely.margins["cd"]
+
+
+def test_a_run_keeps_its_recipe_when_the_preset_changes(stored, cases, tmp_path, monkeypatch):
+    splits, run = split_cases(stored(cases)), RunFolder(tmp_path)
+    options = Options(steps=1, changes=TINY)
+    recipe = options.recipe(None)
+    run.begin(options, recipe, splits)
+    monkeypatch.setitem(PRESETS, "fast", PRESETS["fast"].changed({"mlp_ratio": 3, "stretch": 0}))
+    model = Trainer(splits, options, run).train()
+    assert run.recorded_recipe() == recipe != options.recipe(None)
+    assert model.network.config.mlp_ratio == recipe.model.mlp_ratio
+    assert model.training["recipe"]["stretch"] == recipe.stretch
 
 
 def test_a_checkpoint_of_another_size_is_named_and_kept(stored, cases, tmp_path):
