@@ -49,12 +49,13 @@ class Engine:
         if session.dragging or not (is_released or self._panes.has_air(picture, FINE)):
             if is_new:
                 yield picture
+            picture = self._panes.detailed(picture)
             yield self._panes.with_air(picture, COARSE, lambda: is_stale() and not session.dragging)
         if session.dragging:
             return
         picture = self._with_table(picture, is_stale)
         picture = self._panes.with_air(self._with_errors(picture), FINE, is_stale)
-        picture = self._panes.lightened(picture)
+        picture = self._panes.detailed(picture)
         if session.display.plot and picture.entries:
             yield picture
             picture = self._with_charts(picture, is_stale)
@@ -86,8 +87,8 @@ class Engine:
         )
         picture = replace(picture, prediction=self._predicted(picture, index))
         picture = replace(picture, panes=self._arranged(picture))
-        if all(map(self._panes.has_light_skin, picture.panes)):
-            return self._panes.lightened(picture)
+        if all(map(self._panes.is_detailed, picture.panes)):
+            return self._panes.detailed(picture)
         return picture
 
     def _predicted(self, picture: Picture, index: int) -> Flow | None:
@@ -100,10 +101,10 @@ class Engine:
             trust = picture.trust if is_selected else surrogate.trust(geometry, conditions)
             if geometry.doubt or trust.refuses(picture.session.forced):
                 return None
-            flow = surrogate.flow(geometry, conditions, trust)
             with ThreadPoolExecutor() as meanwhile:
                 if is_selected:
-                    meanwhile.submit(self._panes.skin, geometry)
+                    meanwhile.submit(self._panes.first_skin, geometry)
+                flow = surrogate.flow(geometry, conditions, trust)
                 _ = flow.forces  # worked out here, so that the window only reads them
             return flow
 

@@ -36,8 +36,12 @@ class PaneMaker:
             skins[light] = Skin(geometry, light)
         return skins[light]
 
+    def first_skin(self, geometry: Geometry) -> Skin:
+        """A new body is shown light, which is quick to make and to draw, until it is `detailed`."""
+        return self.skin(geometry, light=False not in self._skins.get(geometry, {}))
+
     def bare(self, caption: str, geometry: Geometry) -> Pane:
-        return Pane(caption, geometry, self.skin(geometry).mesh)
+        return Pane(caption, geometry, self.first_skin(geometry).mesh)
 
     def coloured(
         self, picture: Picture, caption: str, flow: Flow, less: Flow | None = None
@@ -46,18 +50,25 @@ class PaneMaker:
         if _knows(picture.surface, flow, less):
             key = picture.surface, flow, less
             values = self.air.get(key, lambda: surface_values(picture.surface, flow, less))
-        pane = Pane(caption, flow.geometry, self.skin(flow.geometry).mesh, flow, less, values)
-        return replace(pane, body=self._body(picture, pane, light=False))
+        skin = self.first_skin(flow.geometry)
+        pane = Pane(caption, flow.geometry, skin.mesh, flow, less, values)
+        return replace(pane, body=self._body(picture, pane, skin))
 
-    def lightened(self, picture: Picture) -> Picture:
-        panes = (replace(p, light_body=self._body(picture, p, light=True)) for p in picture.panes)
-        return replace(picture, panes=tuple(panes))
+    def detailed(self, picture: Picture) -> Picture:
+        """With each pane's whole body, and the light one that stands in for it during a move."""
 
-    def has_light_skin(self, pane: Pane) -> bool:
-        return True in self._skins.get(pane.geometry, {})
+        def with_both(pane: Pane) -> Pane:
+            skins = (self.skin(pane.geometry, light) for light in (False, True))
+            whole, light = (self._body(picture, pane, skin) for skin in skins)
+            return replace(pane, body=whole, light_body=light)
 
-    def _body(self, picture: Picture, pane: Pane, light: bool) -> pv.PolyData:
-        skin, values = self.skin(pane.geometry, light), pane.sample_values
+        return replace(picture, panes=tuple(map(with_both, picture.panes)))
+
+    def is_detailed(self, pane: Pane) -> bool:
+        return False in self._skins.get(pane.geometry, {})
+
+    def _body(self, picture: Picture, pane: Pane, skin: Skin) -> pv.PolyData:
+        values = pane.sample_values
         box = picture.box_of(picture.session) if picture.session.display.surface_in_box else None
 
         def painted() -> pv.PolyData:
@@ -75,8 +86,8 @@ class PaneMaker:
 
     def with_air(self, picture: Picture, detail: int, is_stale: Callable[[], bool]) -> Picture:
         def all_air() -> list[dict[str, pv.DataSet | None]]:
-            raw = Memo()
-            return [_Air(picture, pane, detail, is_stale, raw).meshes() for pane in picture.panes]
+            memos = Memo(), self.air
+            return [_Air(picture, p, detail, is_stale, *memos).meshes() for p in picture.panes]
 
         airs = self.air.get(self._air_key(picture, detail), all_air)
         panes = (replace(pane, **air) for pane, air in zip(picture.panes, airs, strict=True))  # type: ignore[arg-type]
@@ -93,13 +104,19 @@ class PaneMaker:
 
 
 class _Air:
-    """Of one pane. `raw` shares what the flows answered between the panes."""
+    """Of one pane. `raw` shares what the flows answered between the panes; `kept` outlasts them."""
 
     def __init__(
-        self, picture: Picture, pane: Pane, detail: int, is_stale: Callable[[], bool], raw: Memo
+        self,
+        picture: Picture,
+        pane: Pane,
+        detail: int,
+        is_stale: Callable[[], bool],
+        raw: Memo,
+        kept: Memo,
     ) -> None:
         self._picture, self._pane, self._detail, self._raw = picture, pane, detail, raw
-        self._is_stale, self._quantity = is_stale, picture.air
+        self._is_stale, self._quantity, self._kept = is_stale, picture.air, kept
         self._display, self._box = picture.session.display, picture.box_of(picture.session)
 
     def meshes(self) -> dict[str, pv.DataSet | None]:
@@ -113,15 +130,11 @@ class _Air:
         }
 
     def _streamlines(self, flow: Flow, less: Flow | None) -> pv.PolyData | None:
-        def seeds() -> np.ndarray:
-            # One set for all, so that the panes differ only where the flows do.
-            flows = [
-                pane.flow for pane in self._picture.panes[:2] if pane.flow and pane.flow.has_air
-            ]
-            return find_seeds(flows[-1], self._box, self._display.seeds, self._display.seeding)
-
         def traced() -> Streamlines:
-            starts = self._raw.get("seeds", seeds)
+            # One set of seeds for all, so that the panes differ only where the flows do.
+            flows = [p.flow for p in self._picture.panes[:2] if p.flow and p.flow.has_air]
+            asked = flows[-1], self._box, self._display.seeds, self._display.seeding
+            starts = self._kept.get(asked, lambda: find_seeds(*asked))
             return trace(flow, self._box, starts, self._detail, self._is_stale)
 
         lines = self._raw.get((flow, "lines"), traced)

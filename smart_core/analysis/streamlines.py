@@ -20,7 +20,7 @@ SEEDS = 60
 # Of the seeds, slow air gets this many times its share of the box, up to the most.
 SLOW_AIR_FAVOUR, MOST_SLOW_SHARE = 8, 0.6
 # Steps across the box's longest side, so a smaller box gives finer lines.
-COARSE, FINE = 28, 140
+COARSE, FINE = 20, 140
 
 Seeding = Literal["both", "rake", "wake"]
 
