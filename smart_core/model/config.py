@@ -20,9 +20,13 @@ class ModelConfig:
     position_scale: float = 1000.0
     frequency_base: float = 10000.0
     features: int = 0  # geometric inputs beside the position; the paper has none
+    # Hidden widths of the MLPs that read the position and the features. Zero follows `dim`.
+    position_width: int = 0
+    feature_width: int = 0
     parameters: int = 0
     channels: int = 4
     anchored: bool = False  # the scaffold's points are at set places; the paper's are random
+    patch_width: float = 1e-4  # of the surface that an anchored token averages, in body lengths
     # The paper's ablations turn one of these off.
     modulated_encoding: bool = True
     scaffold: bool = True  # off: learned tokens start the encoder
@@ -33,6 +37,8 @@ class ModelConfig:
         for name in ("blocks", "latent_points", "sampled_points", "heads", "mlp_ratio"):
             if getattr(self, name) < 1:
                 raise SmartError(f"{name} must be at least 1, not {getattr(self, name)}")
+        if min(self.position_width, self.feature_width) < 0 or self.patch_width <= 0:
+            raise SmartError("a width must be zero or more, and patch_width positive")
         if self.dim % (2 * self.heads) or self.dim < 6 * self.heads:
             raise SmartError("dim must be an even multiple of heads, and at least six times it")
         if not (self.scaffold or self.geometry_attention):

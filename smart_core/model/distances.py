@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from smart_core.model.hardware import chunk_size
+
 
 class SquaredDistances:
     """Gives `factor * |x - y|² + offset` for each point x and each of the `places` y."""
@@ -20,3 +22,16 @@ class SquaredDistances:
     def __call__(self, points: Tensor) -> Tensor:
         rows = torch.cat([points, points.square().sum(1, keepdim=True)], dim=1)
         return F.pad(rows, (0, 1), value=1) @ self._matrix
+
+
+def nearest(points: Tensor, places: Tensor) -> Tensor:
+    """The number of the nearest of a few thousand `places` to each point."""
+    to_places, mask = SquaredDistances(places, offset=1e-5), 2 ** len(places).bit_length() - 1
+    numbers = torch.arange(len(places), dtype=torch.int32, device=places.device)
+    # Positive floats sort as their bits do. With its number in its last bits, each distance goes
+    # through the plain minimum, which a CPU vectorises, and not argmin, which it does not.
+    least = [
+        to_places(chunk).view(torch.int32).bitwise_and_(~mask).bitwise_or_(numbers).amin(dim=1)
+        for chunk in points.split(chunk_size(points.device) // 4)
+    ]
+    return (torch.cat(least) & mask).long()

@@ -23,6 +23,8 @@ from smart_core.model.trained import TrainedModel
 from smart_core.threads import in_parts
 
 CHUNKS_AT_ONCE = 8
+# An anchored encoder reads more points than in training, so that their luck moves the drag less.
+ANCHORED_POINTS = 3072
 # Beyond the air of the training cases the disturbance fades out, over this share of the way
 # there, so that far away there is only the free stream.
 FADE = 0.5
@@ -64,7 +66,7 @@ class PredictedField:
         self._output_mirror = self._tensor(CHANNEL_MIRROR[scaling.channels])
 
         self._inputs = input_maker(config, sample, self._free_stream[1:], scope.free_air)
-        read = sample.first(config.geometry_points)
+        read = sample.first(max(config.geometry_points, config.anchored * ANCHORED_POINTS))
         geometry = self._inputs(self._tensor(read.points), self._tensor(read.normals))[None]
         sides = [parameters]
         if scope.mirrored:

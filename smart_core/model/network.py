@@ -18,6 +18,8 @@ NORM_EPSILON = 1e-6
 FILM_WIDTH = 128
 SHORT_MEMORY = 512
 
+Embedded = tuple[Tensor, Tensor]  # tokens, and their rotations
+
 
 class Memory(NamedTuple):
     """Keys and values, ready to be attended to: (batch, heads, points, head_width)."""
@@ -129,13 +131,14 @@ class Smart(nn.Module):
         dim = config.dim
         self.register_buffer("box", torch.tensor(config.box), persistent=False)
         self.register_buffer("anchors", scaffold.anchors(config.latent_points), persistent=False)
-        hidden = config.mlp_ratio * dim * config.modulated_encoding
+        hidden = (config.position_width or config.mlp_ratio * dim) * config.modulated_encoding
         self.position = PositionEncoding(dim, hidden, config.frequency_base)
         self.learned_tokens = (
             None if config.scaffold else nn.Parameter(0.5 * torch.randn(config.latent_points, dim))
         )
+        wide = config.feature_width or dim
         self.features = (
-            nn.Sequential(nn.Linear(config.features, dim), nn.GELU(), nn.Linear(dim, dim))
+            nn.Sequential(nn.Linear(config.features, wide), nn.GELU(), nn.Linear(wide, dim))
             if config.features
             else None
         )
@@ -149,26 +152,14 @@ class Smart(nn.Module):
         )
 
     def encode(self, geometry: Tensor, parameters: Tensor) -> list[Latent]:
-        """The scaffold and each block's sample are consecutive runs of `geometry`.
-
-        Its order should therefore be random or even. A short geometry is read round again. An
-        anchored scaffold is chosen from all of it.
-        """
+        """The order of `geometry` should be random or even, since it is read in runs."""
         config = self.config
-        if config.anchored:
-            chosen = scaffold.nearest_to(self.anchors, geometry)
-            geometry = torch.cat([chosen, geometry], dim=1)
-        embedded = self._embed(geometry[:, : config.geometry_points])
-        count = embedded[0].shape[1]
-        if count < config.geometry_points:
-            order = torch.arange(config.geometry_points, device=geometry.device) % count
-            embedded = embedded[0][:, order], embedded[1][:, order]
-        runs = [config.latent_points] + [config.sampled_points] * config.blocks
-        (tokens, rotation), *samples = zip(*(x.split(runs, dim=1) for x in embedded), strict=True)
+        read = self._read_at_anchors if config.anchored else self._read_in_turn
+        (tokens, rotation), *samples = read(geometry)
         if self.learned_tokens is not None:
             tokens = self.learned_tokens.expand_as(tokens)
             nowhere = torch.zeros_like(tokens[..., :3])
-            rotation = rotations(nowhere, config.dim // config.heads, config.frequency_base)
+            rotation = self._rotations(nowhere)
         blocks = cast(list[Block], list(self.blocks))
         latents: list[Latent] = []
         for block, sample in zip(blocks, samples, strict=True):
@@ -194,11 +185,38 @@ class Smart(nn.Module):
     def forward(self, geometry: Tensor, parameters: Tensor, queries: Tensor) -> Tensor:
         return self.decode(self.encode(geometry, parameters), queries)
 
-    def _embed(self, points: Tensor) -> tuple[Tensor, Tensor]:
+    def _read_in_turn(self, geometry: Tensor) -> list[Embedded]:
+        """The scaffold, then each block's sample. A short geometry is read round again."""
         config = self.config
-        low, high = self.box
-        positions = (points[..., :3] - low) * (config.position_scale / (high - low))
+        embedded = self._embed(geometry[:, : config.geometry_points])
+        count = embedded[0].shape[1]
+        if count < config.geometry_points:
+            order = torch.arange(config.geometry_points, device=geometry.device) % count
+            embedded = embedded[0][:, order], embedded[1][:, order]
+        runs = [config.latent_points] + [config.sampled_points] * config.blocks
+        return [*zip(*(x.split(runs, dim=1) for x in embedded), strict=True)]
+
+    def _read_at_anchors(self, geometry: Tensor) -> list[Embedded]:
+        """The same from any number of points: more of them only take noise off."""
+        config, points = self.config, geometry[..., :3]
+        tokens, rotation = self._embed(geometry)
+        with torch.autocast(points.device.type, enabled=False):
+            weights = scaffold.patches(self.anchors, points, config.patch_width)
+            pooled = weights @ tokens.float(), self._rotations(self._positions(weights @ points))
+        samples = (x.tensor_split(config.blocks, dim=1) for x in (tokens, rotation))
+        return [pooled, *zip(*samples, strict=True)]
+
+    def _embed(self, points: Tensor) -> Embedded:
+        positions = self._positions(points[..., :3])
         tokens = self.position(positions)
         if self.features is not None:
             tokens = tokens + self.features(points[..., 3:])
-        return tokens, rotations(positions, config.dim // config.heads, config.frequency_base)
+        return tokens, self._rotations(positions)
+
+    def _positions(self, points: Tensor) -> Tensor:
+        low, high = self.box
+        return (points - low) * (self.config.position_scale / (high - low))
+
+    def _rotations(self, positions: Tensor) -> Tensor:
+        config = self.config
+        return rotations(positions, config.dim // config.heads, config.frequency_base)

@@ -1,6 +1,7 @@
 """A scaffold that follows from the shape and not from the luck of its sample.
 
-A random one moves the drag by 1% from one sample to the next, as much as a spoiler does.
+Tokens that stand for single points move the drag by 2% from one sample to the next, as much as
+a spoiler does.
 """
 
 import torch
@@ -18,11 +19,11 @@ def anchors(count: int) -> Tensor:
     return directions / directions.norm(4, dim=1, keepdim=True) * torch.tensor(HALF_SIZE)
 
 
-def nearest_to(places: Tensor, geometry: Tensor) -> Tensor:
-    """For each of `anchors`, stretched to the body, the nearest row of a batch's geometry."""
-    points = geometry[..., :3]
+def patches(places: Tensor, points: Tensor, width: float) -> Tensor:
+    """For each of `anchors`, stretched to the body, Gaussian weights on a batch's points."""
     spread, centre = torch.std_mean(points, dim=1, keepdim=True)
     pairs = zip((centre + spread * places).unbind(-1), points.unbind(-1), strict=True)
     x, y, z = ((wanted[:, :, None] - there[:, None]).square() for wanted, there in pairs)
-    rows = (x + y + z).min(-1).indices
-    return geometry.take_along_dim(rows[..., None], dim=1)
+    exponents = (x + y + z) * (-0.5 / width**2)
+    # Without a floor, most weights would be denormal numbers, which are slow.
+    return (exponents - exponents.amax(-1, keepdim=True)).clamp(min=-30).softmax(-1)

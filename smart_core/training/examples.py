@@ -49,7 +49,7 @@ class Example:
 
     @property
     def bytes(self) -> int:
-        return sum(rows.nbytes for rows in self._kept) + (0 if self._is_small else 2**20)
+        return sum(rows.nbytes for rows in self._kept) + (0 if self._is_small else 3 * 2**20)
 
     def draw(self, starts: np.ndarray) -> Rows:
         """Consecutive points, which are as even as the whole, from three shares of the way in."""

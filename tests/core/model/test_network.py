@@ -90,3 +90,17 @@ def test_rotary_attention_sees_only_relative_position(shift):
 
     assert score(positions + shift) == pytest.approx(score(positions), abs=1e-3)
     assert score(2 * positions) != pytest.approx(score(positions), abs=1e-3)
+
+
+def test_an_anchored_scaffold_is_steadier_for_averaging_and_for_more_points():
+    def spread(width, count):
+        config = replace(SMALL, anchored=True, patch_width=width)
+        network, _, parameters, queries = random_problem(0, config=config)
+        return (
+            network(torch.rand(12, count, 8), parameters.expand(12, -1), queries.expand(12, -1, -1))
+            .std(0)
+            .mean()
+        )
+
+    assert spread(0.1, 3000) < 0.5 * spread(0.1, 100)
+    assert spread(0.1, 3000) < 0.5 * spread(1e-4, 3000)
