@@ -112,6 +112,15 @@ def convert_showing_progress(
     return skipped
 
 
+def redraw_showing_progress(thinned: CaseStore, store: CaseStore) -> None:
+    from smart_core.tunnel.campaign import fully_sampled
+
+    missing = [name for name in thinned.names() if name not in store]
+    console.print(f"Drawing the bodies of {len(missing)} cases again, into {store.folder}")
+    for name in track(missing, "Drawing", console=console, transient=True):
+        store.add(fully_sampled(thinned.read(name)))
+
+
 @app.command()
 def describe(
     store: Annotated[Path, typer.Argument(help="Default: the bundled cases.")] = assets.CORPUS,

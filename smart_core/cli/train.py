@@ -49,6 +49,9 @@ def main(
     base: Annotated[
         str | None, typer.Option("--from", help="Adapt this model file, or 'bundled'.")
     ] = None,
+    redraw: Annotated[
+        bool, typer.Option("--redraw", help="First sample the bundled bodies again, in full.")
+    ] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run.")] = False,
     config: Annotated[Path | None, typer.Option(help="Options as TOML; flags win.")] = None,
     changes: Annotated[
@@ -64,6 +67,7 @@ def main(
         "preset": preset,
         "seed": seed,
         "from": base,
+        "redraw": redraw or None,
     }
     flags |= {"minutes": minutes, "epochs": epochs, "steps": steps}
     table = {name: value for name, value in flags.items() if value is not None}
@@ -126,18 +130,22 @@ def _prepare(
 
 def _store(options: "Options", run: "RunFolder") -> CaseStore:
     given = CaseStore(Path(options.data or assets.CORPUS))
-    return given if given.names() else CaseStore(run.converted)
+    return given if given.names() and not options.redraw else CaseStore(run.converted)
 
 
 def _convert(options: "Options", recipe: "Recipe", run: "RunFolder") -> None:
-    # Raw data needs VTK, so this is the one step that a bare cluster cannot take.
-    from smart_core.cli.data import convert_showing_progress
+    # This needs VTK, so it is the one step that a bare cluster cannot take.
+    from smart_core.cli.data import convert_showing_progress, redraw_showing_progress
     from smart_core.datasets.discovery import find_dataset
 
-    dataset = find_dataset(Path(options.data or assets.CORPUS))
+    given, store = CaseStore(Path(options.data or assets.CORPUS)), CaseStore(run.converted)
+    dataset = None if given.names() else find_dataset(given.folder)
     run.begin(options, recipe)
     try:
-        convert_showing_progress(dataset, CaseStore(run.converted), CONVERTED_POINTS)
+        if dataset:
+            convert_showing_progress(dataset, store, CONVERTED_POINTS)
+        else:
+            redraw_showing_progress(given, store)
     except SmartError:
         # So that the same command works once the data is mended.
         run.record.unlink()

@@ -13,7 +13,7 @@ from smart_core.geometry.shapes import Mesh, SurfaceSample
 from smart_core.geometry.wetted import in_air
 
 # In body lengths.
-SYMMETRY_TOLERANCE = 1e-3
+MATCH_TOLERANCE = 1e-3
 WALL_TOLERANCE = 1e-4
 
 
@@ -89,9 +89,12 @@ class Geometry:
         return self.sample.frontal_area * self.placement.length**2
 
     def is_symmetric(self) -> bool:
-        image = self.sample.mirrored()
-        reach = SYMMETRY_TOLERANCE * image.normals
-        return bool(self.caster.crosses(image.points + reach, image.points - reach).mean() > 0.998)
+        return self.share_on_wall(self.sample.mirrored()) > 0.998
+
+    def share_on_wall(self, other: SurfaceSample) -> float:
+        """Of another sample's points."""
+        reach = MATCH_TOLERANCE * other.normals
+        return float(self.caster.crosses(other.points + reach, other.points - reach).mean())
 
 
 def _region(placed: Mesh, placement: Placement) -> Region:

@@ -27,6 +27,7 @@ class Options:
     epochs: float | None = None
     steps: int | None = None
     seed: int = 0
+    redraw: bool = False  # the campaign's bodies, for their full samples
     compile: bool = False
     checkpoint_seconds: float = 30.0
     changes: dict[str, Any] = field(default_factory=dict)  # to the preset

@@ -8,6 +8,7 @@ import numpy as np
 from smart_core.assets import SHOWCASES, case_name
 from smart_core.conditions import Conditions
 from smart_core.data.case import Case
+from smart_core.errors import SmartError
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.polydata import decimated
@@ -19,6 +20,7 @@ MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
 # Points kept of the geometry sample, the surface fields and the volume fields: about 80 KB.
 THINNED = (6144, 4096, 3072)
+LEAST_SHARE_ON_WALL = 0.98
 SHOWCASE_TRIANGLES = 50_000
 SHOWCASE_VOLUME_POINTS = 100_000
 
@@ -111,13 +113,34 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
     return replace(case.thinned(*THINNED), mesh=None)
 
 
+def campaign_geometry(case: Case) -> Geometry | None:
+    """A campaign case's body, drawn and sampled again; None for any other case."""
+    mesh = _drawn_again(case)
+    return Geometry.prepare(case.name, mesh, _placement(mesh)) if mesh else None
+
+
 def campaign_mesh(case: Case) -> Mesh | None:
-    """A campaign case's body in the body frame, drawn again; None for any other case."""
+    """The same body's mesh alone, in the body frame."""
+    mesh = _drawn_again(case)
+    return _placement(mesh).place(mesh) if mesh else None
+
+
+def fully_sampled(case: Case) -> Case:
+    """With the sample that a prediction would read, for which the corpus has no room."""
+    geometry = None if case.mesh else campaign_geometry(case)
+    if geometry is None:
+        return case
+    if geometry.share_on_wall(case.sample) < LEAST_SHARE_ON_WALL:
+        raise SmartError(f"{case.name}: its body is not the one that the campaign draws")
+    sample = replace(geometry.sample, frontal_area=case.sample.frontal_area)
+    return replace(case, sample=sample, solver_wall=case.wall)
+
+
+def _drawn_again(case: Case) -> Mesh | None:
     index = case.name.removeprefix("case-")
     if not index.isdecimal() or case.source.get("shape") != (planned := plan(int(index))).shape:
         return None
-    mesh = planned.draw().mesh
-    return _placement(mesh).place(mesh)
+    return planned.draw().mesh
 
 
 def _placement(mesh: Mesh) -> Placement:

@@ -143,3 +143,12 @@ def test_bad_options_get_one_line_and_begin_no_run(command, tmp_path, text, caus
     status, _, err = command(train, "--config", tmp_path / "run.toml", "--out", tmp_path / "run")
     assert (status, err.count("\n"), cause in err) == (1, 1, True)
     assert not (tmp_path / "run").exists()
+
+
+def test_redraw_trains_on_full_samples_and_leaves_the_store_alone(command, store, tmp_path):
+    before = {path: path.read_bytes() for path in store.iterdir()}
+    code, out, _ = command(train, store, "--redraw", "--steps", 2, "--out", tmp_path, *TINY_FLAGS)
+    assert (code, "Wrote" in out) == (0, True)
+    counts = [(c.sample_count, c.surface_count) for c in CaseStore(tmp_path / "cases").files()]
+    assert counts == [(16384, 512)] * len(before)
+    assert {path: path.read_bytes() for path in store.iterdir()} == before

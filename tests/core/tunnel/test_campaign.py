@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from smart_core.cli import cfd
 from smart_core.data.store import CaseStore
+from smart_core.errors import SmartError
+from smart_core.geometry.sampling import SAMPLE_SIZE
 from smart_core.tunnel import campaign
 from smart_core.tunnel.openfoam import TunnelError
 from smart_core.vehicles.catalogue import TURNS
@@ -60,3 +63,16 @@ def test_a_campaign_splits_resumes_and_stores_no_failure(solved, tmp_path):
     assert solved == [0, 2, 4, 1, 3, 5]
     assert (result.exit_code, "case-0003: the solution diverged" in result.stderr) == (1, True)
     assert CaseStore(tmp_path).names() == [f"case-000{index}" for index in (0, 1, 2, 4, 5)]
+
+
+def test_a_fully_sampled_case_keeps_its_flow_where_it_was(few_cases):
+    thin, other = few_cases[1:3]
+    full = campaign.fully_sampled(thin)
+    assert len(full.sample) == SAMPLE_SIZE > len(thin.sample)
+    assert np.array_equal(full.wall.points, thin.wall.points)
+    assert np.array_equal(full.wall.area_vectors, thin.wall.area_vectors)
+    assert full.sample.frontal_area == thin.sample.frontal_area
+    foreign = replace(thin, name="my-car")
+    assert campaign.fully_sampled(foreign) is foreign
+    with pytest.raises(SmartError, match=f"{thin.name}: its body is not the one"):
+        campaign.fully_sampled(replace(thin, sample=other.sample))
