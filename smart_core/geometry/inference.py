@@ -30,6 +30,9 @@ WHOLE_LEAD = 0.7
 ON_WHEELS = (-0.012, 0.0)
 WITHOUT_WHEELS = (0.008, 0.1)
 USUAL_CLEARANCE = 0.025  # a passenger car's
+# In metres. Shapes like the Ahmed body are short, and tested at one height.
+LONGEST_TEST_BODY, TEST_BODY_HEIGHT = 2.0, 0.05
+TEST_BODY_CLEARANCES = (0.04, 0.065)  # in body lengths, for one of another size
 # A unit fits when it gives a length within this factor of similar training shapes'.
 LENGTH_LEEWAY = 1.7
 
@@ -65,14 +68,16 @@ def infer_placement(mesh: Mesh, options: PlacementOptions, atlas: Atlas) -> Infe
             break
     turned = _choose_orientation(found, matches, options)
     points, normals = turned.to_body(points), normals @ turned.rotation.T
-    units = options.units or _choose_units(found, turned.size, atlas.likely_length(points))
+    likely_length = atlas.likely_length(points)
+    units = options.units or _choose_units(found, turned.size, likely_length)
     length, bounds = turned.size * METRES_PER_UNIT[units], found.mesh.bounds
     axes = turned.flow_axis, turned.up_axis
     if options.free_air:
         placement = Placement.aloft(bounds, units, *axes)
     elif options.ride_height is None:
         lowest = float((bounds @ turned.rotation[2]).min()) / turned.size
-        clearance = _choose_clearance(found, lowest, has_wheels(points, normals), length)
+        on_wheels = has_wheels(points, normals)
+        clearance = _choose_clearance(found, lowest, on_wheels, length, likely_length)
         placement = Placement.fit(bounds, units, *axes, clearance)
     else:
         placement = Placement.fit(bounds, units, *axes, options.ride_height / length)
@@ -157,7 +162,7 @@ def _choose_units(found: Inference, size: float, likely_length: float) -> str:
 
 
 def _choose_clearance(
-    found: Inference, lowest: float, has_wheels: bool, length: float
+    found: Inference, lowest: float, has_wheels: bool, length: float, likely_length: float
 ) -> float | None:
     low, high = ON_WHEELS if has_wheels else WITHOUT_WHEELS
     if low <= lowest <= high:
@@ -166,5 +171,8 @@ def _choose_clearance(
     if has_wheels:
         found.assumptions.append("standing on its wheels")
         return 0.0
-    found.assumptions.append(f"no wheels, so {USUAL_CLEARANCE * length:.3g} m above the ground")
-    return USUAL_CLEARANCE
+    clearance = USUAL_CLEARANCE
+    if likely_length < LONGEST_TEST_BODY:
+        clearance = float(np.clip(TEST_BODY_HEIGHT / length, *TEST_BODY_CLEARANCES))
+    found.assumptions.append(f"no wheels, so {clearance * length:.3g} m above the ground")
+    return clearance

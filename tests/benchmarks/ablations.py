@@ -31,7 +31,7 @@ def main(steps, *settings):
     # Without validation cases the last weights count, as in the paper.
     del splits["validation"]
     # Positions alone, as in the paper: our features would hide what the encoder does.
-    shared = {"features": 0, "anchored": False} | parse_assignments(settings)
+    shared = {"features": 0, "anchored": False, "position_width": 0} | parse_assignments(settings)
     print("| Change | Cp | Velocity |\n|---|---|---|")
     for changes in ABLATIONS:
         with TemporaryDirectory() as folder:

@@ -11,6 +11,7 @@ from smart_core.geometry.placement import AXES, METRES_PER_UNIT, Placement, Plac
 from smart_core.geometry.polydata import from_polydata, to_polydata
 from smart_core.geometry.shapes import Mesh, joined
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
+from smart_core.vehicles.catalogue import vehicle
 from tests.helpers import as_mesh, as_trimesh, brick, save
 
 ORIENTATIONS = [(flow, up) for flow, up in product(AXES, AXES) if flow[1] != up[1]]
@@ -52,11 +53,17 @@ def test_a_body_that_is_alike_both_ways_round_asks(surrogate, tmp_path):
     assert surrogate.predict(path, flow_axis="-y", up_axis="+z").cd > 0
 
 
-@pytest.mark.parametrize(("lowest", "expected"), [(0.05, 0.05), (0.0, 0.0261), (-3, 0.0261)])
+@pytest.mark.parametrize(("lowest", "expected"), [(0.03, 0.03), (0.0, 0.05), (-3, 0.05)])
 def test_a_body_without_wheels_is_not_put_on_the_floor(surrogate, lowest, expected):
     mesh = build_bluff(BluffDesign(clearance=lowest))
     placement = infer(surrogate, mesh).placement
     assert lowest - placement.origin[2] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_car_without_wheels_or_a_ground_gets_a_cars_clearance(surrogate):
+    mesh = vehicle(9102).mesh
+    found = infer(surrogate, Mesh(mesh.vertices + np.array([0, 0, 7]), mesh.faces))
+    assert found.placement.clearance == pytest.approx(0.025)
 
 
 def test_what_is_stated_is_kept(surrogate, saloon):
