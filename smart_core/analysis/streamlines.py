@@ -21,6 +21,9 @@ SEEDS = 60
 SLOW_AIR_FAVOUR, MOST_SLOW_SHARE = 8, 0.6
 # Steps across the box's longest side, so a smaller box gives finer lines.
 COARSE, FINE = 20, 140
+# A fine step is up to this much longer or shorter, and unchanged where it turns by this angle.
+STRETCH, USUAL_TURN = 3.0, 0.015
+GROWTH = 1.3  # from one step to the next, at most
 
 Seeding = Literal["both", "rake", "wake"]
 
@@ -67,7 +70,8 @@ def trace(
     is_stale: Callable[[], bool] = lambda: False,
 ) -> Streamlines:
     """Follow the flow both ways from each seed. A line ends where it would meet the body."""
-    step, most_steps = box.size.max() / steps_across, int(1.3 * steps_across)
+    usual, most_steps = box.size.max() / steps_across, int(1.3 * steps_across)
+    stretch, steps = STRETCH if steps_across == FINE else 1, np.full((2 * len(seeds), 1), usual)
     signs = np.repeat([1.0, -1.0], len(seeds))[:, None]
     paths = np.full((most_steps, 2 * len(seeds), 7), np.nan)
     alive, points, previous = np.arange(2 * len(seeds)), np.tile(seeds, (2, 1)), None
@@ -78,14 +82,20 @@ def trace(
             break
         values = flow.field.volume(points)
         velocity = values[:, 1:]
-        speed = np.linalg.norm(velocity, axis=1)
+        speed = np.linalg.norm(velocity, axis=1, keepdims=True)
         row[alive] = np.column_stack([points, values])
         heading = signs[alive] * unit(velocity)
+        bending = (heading - (heading if previous is None else previous)) / steps
+        curvature = np.linalg.norm(bending, axis=1, keepdims=True) + 1e-9
+        # Short steps would spend a line in the first turn of an eddy.
+        shortest = np.where(speed > SLOW, usual / stretch, usual)
+        wanted = np.minimum(np.sqrt(USUAL_TURN * usual / curvature), GROWTH * steps)
+        steps = wanted.clip(shortest, usual * stretch)
         # Adams-Bashforth: second order for one query a step.
-        ahead = points + step * (heading if previous is None else 1.5 * heading - 0.5 * previous)
-        going = box.contains(ahead) & (speed > STILL)
+        ahead = points + steps * (heading + bending * steps / 2)
+        going = box.contains(ahead) & (speed[:, 0] > STILL)
         going[going] = ~flow.geometry.caster.crosses(points[going], ahead[going])
-        alive, points, previous = alive[going], ahead[going], heading[going]
+        alive, points, previous, steps = (rows[going] for rows in (alive, ahead, heading, steps))
     forward, backward = np.split(paths, 2, axis=1)
     lines = np.concatenate([backward[:0:-1], forward]).transpose(1, 0, 2)
     reached = np.isfinite(lines[..., -1])

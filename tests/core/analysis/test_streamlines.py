@@ -33,12 +33,25 @@ def test_a_vortex_gives_circles(saloon_flow):
     assert np.linalg.norm(lines.points - centre, axis=1) == pytest.approx(0.2, abs=0.002)
 
 
+def test_fine_steps_are_short_in_a_bend_and_long_on_the_straight(saloon_flow):
+    def velocity(points):
+        x = points[:, 0]
+        return np.column_stack([x * 0 + 1, x * 0, 1 / np.cosh((x - 3) / 0.03) ** 2])
+
+    flow = replace(saloon_flow, field=Formula(velocity))
+    points = trace(flow, Box((2, -1, 0), (4, 1, 2)), np.array([[2.0001, 0, 1]]), FINE).points
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    assert steps.max() > 8 * steps.min()
+    assert points[-1] == pytest.approx([4, 0, 1.06], abs=0.05)
+    assert points[-1, 2] == pytest.approx(1.06, abs=0.003)
+
+
 def test_a_line_stops_at_the_body_even_if_the_field_does_not(saloon_flow):
     flow = replace(
         saloon_flow, field=Formula(lambda points: np.tile([1.0, 0, 0], (len(points), 1)))
     )
     lines = trace(flow, Box((-0.3, -0.3, 0), (1.5, 0.3, 0.4)), np.array([[-0.2, 0, 0.1]]), FINE)
-    assert -0.02 < lines.points[:, 0].max() < 0.05
+    assert -0.04 < lines.points[:, 0].max() < 0.05
 
 
 @pytest.mark.parametrize("preset", PRESET_NAMES)
