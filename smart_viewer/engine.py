@@ -87,7 +87,7 @@ class Engine:
         )
         picture = replace(picture, prediction=self._predicted(picture, index))
         picture = replace(picture, panes=self._arranged(picture))
-        if all(map(self._panes.is_detailed, picture.panes)):
+        if all(self._panes.is_detailed(pane.geometry) for pane in picture.panes):
             return self._panes.detailed(picture)
         return picture
 

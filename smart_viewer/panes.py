@@ -38,7 +38,7 @@ class PaneMaker:
 
     def first_skin(self, geometry: Geometry) -> Skin:
         """A new body is shown light, which is quick to make and to draw, until it is `detailed`."""
-        return self.skin(geometry, light=False not in self._skins.get(geometry, {}))
+        return self.skin(geometry, light=not self.is_detailed(geometry))
 
     def bare(self, caption: str, geometry: Geometry) -> Pane:
         return Pane(caption, geometry, self.first_skin(geometry).mesh)
@@ -64,8 +64,8 @@ class PaneMaker:
 
         return replace(picture, panes=tuple(map(with_both, picture.panes)))
 
-    def is_detailed(self, pane: Pane) -> bool:
-        return False in self._skins.get(pane.geometry, {})
+    def is_detailed(self, geometry: Geometry) -> bool:
+        return False in self._skins.get(geometry, {})
 
     def _body(self, picture: Picture, pane: Pane, skin: Skin) -> pv.PolyData:
         values = pane.sample_values
