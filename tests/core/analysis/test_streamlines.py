@@ -51,7 +51,7 @@ def test_a_line_stops_at_the_body_even_if_the_field_does_not(saloon_flow):
         saloon_flow, field=Formula(lambda points: np.tile([1.0, 0, 0], (len(points), 1)))
     )
     lines = trace(flow, Box((-0.3, -0.3, 0), (1.5, 0.3, 0.4)), np.array([[-0.2, 0, 0.1]]), FINE)
-    assert -0.04 < lines.points[:, 0].max() < 0.05
+    assert -0.02 < lines.points[:, 0].max() < 0.05
 
 
 @pytest.mark.parametrize("preset", PRESET_NAMES)
