@@ -1,14 +1,22 @@
 """Sharing rows of work between the cores, for code that lets go of the interpreter."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
 # With more threads or fewer rows each, they mostly wait for the interpreter.
 MOST_THREADS, LEAST_ROWS = min(os.cpu_count() or 1, 8), 500
+
+Result = TypeVar("Result")
+
+
+def on_each(work: Callable[..., Result], *items: Iterable) -> list[Result]:
+    """As `map`. The work must not share itself out again, or the threads wait for each other."""
+    return [*_pool(os.getpid()).map(work, *items)]
 
 
 def in_parts(
@@ -19,7 +27,7 @@ def in_parts(
     if count < 2:
         return work(*arrays)
     parts = (np.array_split(array, count) for array in arrays)
-    return np.concatenate([*_pool(os.getpid()).map(work, *parts)])
+    return np.concatenate(on_each(work, *parts))
 
 
 @cache

@@ -4,16 +4,14 @@ from copy import copy
 from typing import NamedTuple
 
 import numpy as np
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
 
+from smart_core.geometry.embree import indexed
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import Mesh, unit
 
 # Surfaces closer than this, in body lengths, count as one.
 SKIN = 2e-5
 MOST_CROSSINGS = 64
-TRIANGLES_AT_ONCE = 30_000
 
 
 class Hits(NamedTuple):
@@ -26,14 +24,8 @@ class RayCaster:
     """Casts rays at a mesh that is about one unit long."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self._scene = EmbreeScene(robust=True)
+        self._scene = indexed(mesh)
         self._matrix, self._offset = np.eye(3, dtype=np.float32), np.zeros(3, dtype=np.float32)
-        # Embree's wrapper holds the interpreter while it copies, so it gets a little at a time.
-        # It reads number by number, so shared vertices and doubles save it time.
-        for start in range(0, len(mesh.faces), TRIANGLES_AT_ONCE):
-            faces = mesh.faces[start : start + TRIANGLES_AT_ONCE]
-            used, corners = np.unique(faces, return_inverse=True)
-            TriangleMesh(self._scene, mesh.vertices[used].astype(float), corners.reshape(-1, 3))
 
     def reframed(self, old: Placement, new: Placement) -> "RayCaster":
         """For a mesh that `old` placed, the same as if `new` had, without building it again."""

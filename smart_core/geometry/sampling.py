@@ -5,6 +5,7 @@ order of the triangles play no part. Each point is taken from the axis nearest i
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,13 @@ from smart_core.errors import SmartError
 from smart_core.geometry.rays import RayCaster
 from smart_core.geometry.shapes import SurfaceSample, oriented
 from smart_core.geometry.wetted import sides_in_air
+from smart_core.threads import in_parts, on_each
 
 SAMPLE_SIZE = 16384
 # A tyre's contact patch, in body lengths above the ground, is not wetted.
 CONTACT_HEIGHT = 5e-4
 
-_PILOT_DENSITY = 1000.0
+_PILOT_DENSITY, _SPARE = 1000.0, 1.05
 # A variant's nose may reach ahead of its baseline's.
 _TILE_START = -0.125
 _MOST_RAYS = 4_000_000
@@ -46,13 +48,16 @@ def sample_surface(
 
     Also returns the share of the wetted surface that has air on both sides.
     """
-    parts, found, done, density = [], 0, 0.0, _PILOT_DENSITY
+    # Little of most bodies is hidden, so all their crossings tell how dense the rays must be.
+    pilot = len(_crossings(caster, region, (0, _PILOT_DENSITY))[0])
+    parts, found, done = [], 0, 0.0
+    density = _PILOT_DENSITY * _SPARE * size / max(pilot, 1)
     while found < size:
         if density * _tile_side(region.bounds) ** 2 > _MOST_RAYS:
             raise SmartError("the shape is too thin or sparse to be a body")
         parts.append(_wetted_points(caster, region, (done, density)))
         found += len(parts[-1][0])
-        done, density = density, density * 1.04 * size / max(found, 1)
+        done, density = density, density * _SPARE * size / max(found, 1)
     points, normals, ranks, on_sheet = map(np.concatenate, zip(*parts, strict=True))
     # A point on a sheet comes twice.
     two_sided = float(on_sheet.sum() / (2 * found - on_sheet.sum()))
@@ -102,8 +107,7 @@ def _wetted_points(
 
     With each come its outward normal, that density, and whether air is on its other side too.
     """
-    crossings = [_crossings(caster, region, axis, densities) for axis in range(3)]
-    points, normals, ranks = map(np.concatenate, zip(*crossings, strict=True))
+    points, normals, ranks = _crossings(caster, region, densities)
     front, back = sides_in_air(caster, points, normals)
     kept = np.concatenate([np.flatnonzero(front), np.flatnonzero(back)])
     outward = np.concatenate([normals[front], -normals[back]])
@@ -111,7 +115,17 @@ def _wetted_points(
 
 
 def _crossings(
-    caster: RayCaster, region: Region, axis: int, densities: tuple[float, float]
+    caster: RayCaster, region: Region, densities: tuple[float, float]
+) -> list[np.ndarray]:
+    """Points, normals and densities, in order of density so that each part is as much work."""
+    along = on_each(partial(_crossings_along, caster, region, densities), (2, 1, 0))[::-1]
+    points, normals, ranks = map(np.concatenate, zip(*along, strict=True))
+    order = np.argsort(ranks, kind="stable")
+    return [points[order], normals[order], ranks[order]]
+
+
+def _crossings_along(
+    caster: RayCaster, region: Region, densities: tuple[float, float], axis: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     done, density = densities
     side = _tile_side(region.bounds)
@@ -153,7 +167,8 @@ def _frontal_area(caster: RayCaster, region: Region, rays: int) -> float:
     extent = bounds[1, 1:] - low
     origins = np.full((rays, 3), bounds[0, 0] - 0.01)
     origins[:, 1:] = low + extent * _r2(np.arange(rays))
-    return float(extent.prod()) * len(caster.first_hits(origins, _AXES[0]).rays) / rays
+    hits = in_parts(lambda some: caster.first_hits(some, _AXES[0]).rays, origins)
+    return float(extent.prod()) * len(hits) / rays
 
 
 def _tile_side(bounds: np.ndarray) -> float:

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from smart_core.threads import on_each
+
 MIRROR = np.array([1, -1, 1], dtype=np.float32)
 # Turning a normal by a radian counts as moving this many body lengths, which keeps the two
 # sides of an edge or a thin part from mixing.
@@ -76,10 +78,11 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 def welded(triangles: np.ndarray) -> Mesh:
     """From (n, 3, 3) corners. Those that are equal and near in the list become one vertex."""
     blocks = np.array_split(triangles, len(triangles) // _WELDED_AT_ONCE + 1)
-    return joined([_welded(block.reshape(-1, 3)) for block in blocks])
+    return joined(on_each(_welded, blocks))
 
 
-def _welded(corners: np.ndarray) -> Mesh:
+def _welded(triangles: np.ndarray) -> Mesh:
+    corners = triangles.reshape(-1, 3)
     with np.errstate(all="ignore"):
         order = np.einsum("ij,j", corners, _SCRAMBLE).argsort()
     corners, is_new = corners.take(order, axis=0), np.ones(len(order), dtype=bool)

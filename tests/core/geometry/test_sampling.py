@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
-from smart_core.geometry.shapes import Mesh, joined
+from smart_core.geometry.rays import RayCaster
+from smart_core.geometry.shapes import Mesh, joined, spread_directions
 from smart_core.geometry.skin import LONGEST_EDGE, Skin
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests.helpers import as_mesh, as_trimesh, brick, prepared
@@ -45,6 +46,16 @@ def test_tessellation_winding_order_and_interior_change_nothing(seed):
     clean = prepared(brick()).sample
     assert np.abs(messy.points - clean.points).max() < 1e-5
     assert np.abs(messy.normals - clean.normals).max() < 1e-5
+
+
+@pytest.mark.parametrize(("real", "whole"), [(np.float32, np.int32), (np.float64, np.int64)])
+def test_a_caster_has_its_own_copy_of_any_kind_of_array(real, whole):
+    mesh = ball()
+    vertices, faces = np.asfortranarray(mesh.vertices, real), mesh.faces.astype(whole)[::-1]
+    caster = RayCaster(Mesh(vertices, faces))
+    vertices[:], faces[:] = 0, 0
+    hits = caster.first_hits(np.tile(CENTRE, (50, 1)), spread_directions(50))
+    assert hits.points == pytest.approx(CENTRE + spread_directions(50) / 2, abs=1e-3)
 
 
 def test_a_small_hole_does_not_wet_the_inside():
