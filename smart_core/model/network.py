@@ -11,21 +11,14 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from smart_core.model import scaffold
+from smart_core.model.attention import Memory, attend
 from smart_core.model.config import ModelConfig
 from smart_core.model.encodings import PositionEncoding, rotate, rotations
 
 NORM_EPSILON = 1e-6
 FILM_WIDTH = 128
-SHORT_MEMORY = 512
 
 Embedded = tuple[Tensor, Tensor]  # tokens, and their rotations
-
-
-class Memory(NamedTuple):
-    """Keys and values, ready to be attended to: (batch, heads, points, head_width)."""
-
-    keys: Tensor
-    values: Tensor
 
 
 class Latent(NamedTuple):
@@ -43,14 +36,6 @@ class Latent(NamedTuple):
         one = slice(member, member + 1)
         keys, values = (part[one] for part in self.memory)
         return Latent(Memory(keys, values), None if self.film is None else self.film[one])
-
-
-def attend(queries: Tensor, memory: Memory) -> Tensor:
-    keys, values = memory
-    if queries.is_cpu and queries.dtype == torch.bfloat16 and keys.shape[2] <= SHORT_MEMORY:
-        # Twice as fast as the CPU's fused kernel, which gains nothing from bfloat16.
-        return (queries @ (keys.mT * keys.shape[-1] ** -0.5)).softmax(-1) @ values
-    return F.scaled_dot_product_attention(queries, keys, values)
 
 
 class CrossAttention(nn.Module):
