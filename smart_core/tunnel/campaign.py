@@ -14,7 +14,7 @@ from smart_core.geometry.placement import Placement
 from smart_core.geometry.polydata import decimated
 from smart_core.geometry.shapes import Mesh
 from smart_core.tunnel.solver import Progress, solve
-from smart_core.vehicles.catalogue import Vehicle, faceted_vehicle, vehicle
+from smart_core.vehicles.catalogue import Vehicle, finished_vehicle, vehicle
 
 MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
@@ -31,12 +31,12 @@ class Slot:
     resolution: str = "coarse"
     yawed: bool = False
     variant: int = 0  # from 1: an earlier slot's vehicle and wind, with one small change
-    faceted: bool = False
+    finish: str | None = None  # see `finished_vehicle`
 
 
 _STRAIGHT, _YAWED, _STANDARD = Slot(), Slot(yawed=True), Slot(resolution="standard")
 _STANDARD_YAWED = Slot(resolution="standard", yawed=True)
-_FACETED = Slot(resolution="standard", faceted=True)
+_FACETED, _SLEEK, _BOXY = (replace(_STANDARD, finish=f) for f in ("faceted", "sleek", "boxy"))
 # A shape and its variant share a split, and mirror images are only made in training,
 # so no form of a held-out shape is ever trained on.
 _ROUND = (
@@ -55,14 +55,15 @@ CYCLE = (
 )
 _TEST_BASES = range(0, 10 * len(CYCLE), len(CYCLE) // 2)
 # After ten cycles, each tested pair gets a second variant, validation gets cases of the kinds
-# that predictions are made for, and training gets faceted bodies. Then the list starts again
-# with new shapes.
+# that predictions are made for, and training gets faceted bodies, and then sleek and boxy ones.
+# Then the list starts again with new shapes.
 SERIES = (
     *(CYCLE * 10),
     *[Slot("test", "standard", variant=2)] * len(_TEST_BASES),
     *[Slot("validation", "standard")] * 12,
     *[Slot("validation", yawed=True)] * 8,
     *[_FACETED, _STANDARD, _FACETED] * 12,
+    *[_SLEEK, Slot(finish="boxy"), Slot(finish="sleek"), _BOXY, _SLEEK, Slot(finish="boxy")] * 30,
 )
 
 
@@ -79,8 +80,8 @@ class Plan:
         return case_name(self.index)
 
     def draw(self) -> Vehicle:
-        if self.slot.faceted:
-            return faceted_vehicle(self.shape)
+        if self.slot.finish:
+            return finished_vehicle(self.shape, self.slot.finish)
         return vehicle(self.shape, self.slot.variant)
 
 

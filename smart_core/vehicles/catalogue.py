@@ -11,14 +11,19 @@ from smart_core.geometry.shapes import Mesh
 from smart_core.settings import checked
 from smart_core.vehicles.bluff import BluffDesign, build_bluff, changed_bluff, random_bluff
 from smart_core.vehicles.car import build_car
-from smart_core.vehicles.design import CarDesign, random_car, sharpened, small_change
+from smart_core.vehicles.design import CarDesign, random_car, small_change
+from smart_core.vehicles.finishes import boxy, sharpened, sleek
 
 # The styles take turns. Seventeen turns share no factor with the campaign's cycle.
 TURNS = (
     *("fastback", "bluff", "suv", "saloon", "van", "hatchback", "bluff", "sports", "estate"),
     *("truck", "saloon", "bluff", "pickup", "fastback", "bus", "bluff", "hatchback"),
 )
-FACETED_TURNS = ("van", "truck", "suv", "saloon", "van", "truck", "hatchback")
+FINISHES = {
+    "faceted": (sharpened, ("van", "truck", "suv", "saloon", "van", "truck", "hatchback")),
+    "sleek": (sleek, ("saloon", "fastback", "hatchback", "saloon", "estate", "sports", "suv")),
+    "boxy": (boxy, ("van", "truck", "van", "pickup", "van", "truck", "suv")),
+}
 FACETS = (900, 5000)
 
 
@@ -45,14 +50,19 @@ def vehicle(number: int, variant: int = 0, changes: dict[str, Any] | None = None
     return Vehicle(style, Mesh(mesh.vertices * car.length, mesh.faces), change)
 
 
-def faceted_vehicle(number: int) -> Vehicle:
-    """A hard-edged vehicle of few triangles. Air separates from its edges."""
-    style = FACETED_TURNS[number % len(FACETED_TURNS)]
+def finished_vehicle(number: int, finish: str) -> Vehicle:
+    """One of a family in `FINISHES`. All but the sleek ones have few triangles."""
+    finished, styles = FINISHES[finish]
+    style = styles[number % len(styles)]
     random = np.random.default_rng([2027, number])
-    car = sharpened(random_car(style, random), random)
-    triangles = int(np.exp(random.uniform(*np.log(FACETS))))
-    # Decimation does not keep the symmetry, so one side serves for both.
-    whole = to_polydata(decimated(build_car(car), triangles))
-    half = whole.clip("y", origin=(0, 0, 0), invert=False)
-    mesh = with_image(from_polydata(half.triangulate()), 1, 0.0)
+    car = finished(random_car(style, random), random)
+    mesh = build_car(car)
+    if finished is not sleek:
+        mesh = _faceted(mesh, int(np.exp(random.uniform(*np.log(FACETS)))))
     return Vehicle(style, Mesh(mesh.vertices * car.length, mesh.faces), None)
+
+
+def _faceted(mesh: Mesh, triangles: int) -> Mesh:
+    # Decimation does not keep the symmetry, so one side serves for both.
+    half = to_polydata(decimated(mesh, triangles)).clip("y", origin=(0, 0, 0), invert=False)
+    return with_image(from_polydata(half.triangulate()), 1, 0.0)

@@ -284,13 +284,3 @@ def small_change(
         name = str(random.choice(list(changes)))
         value = changes.pop(name)
     return name, replace(design, **{name: value})
-
-
-def sharpened(design: CarDesign, random: np.random.Generator) -> CarDesign:
-    """With flat panels and hard edges, as early and low-polygon CAD has them."""
-    keep = random.uniform(0.1, 0.6)
-    edges = ("nose_radius", "front_corner", "tail_radius", "rear_corner", "shoulder_radius")
-    smaller: dict[str, Any] = {
-        name: keep * getattr(design, name) for name in (*edges, "sill_radius", "roof_blend")
-    }
-    return replace(design, **smaller, roughness=0.0, creases=0)

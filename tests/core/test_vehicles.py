@@ -3,7 +3,7 @@ import pytest
 
 from smart_core.vehicles.bluff import BluffDesign, build_bluff, random_bluff
 from smart_core.vehicles.car import build_car
-from smart_core.vehicles.catalogue import TURNS, vehicle
+from smart_core.vehicles.catalogue import FINISHES, TURNS, finished_vehicle, vehicle
 from smart_core.vehicles.design import STYLES, random_car, small_change
 from tests.helpers import as_trimesh, prepared
 
@@ -17,6 +17,13 @@ def test_every_style_is_a_closed_symmetric_vehicle(style):
     assert np.ptp(mesh.bounds, axis=0)[0] == pytest.approx(1, abs=0.08)
     assert (mesh.bounds[0, 2] < 0) == (design.wheels != "none")
     assert style in TURNS
+
+
+@pytest.mark.parametrize("finish", FINISHES)
+def test_a_finished_vehicle_is_symmetric_and_has_an_inside(finish):
+    geometry = prepared(finished_vehicle(5, finish).mesh)
+    assert geometry.is_symmetric()
+    assert geometry.two_sided < 0.01
 
 
 def test_a_number_always_gives_the_same_shape():
