@@ -9,7 +9,7 @@ import pyvista as pv
 from scipy import ndimage
 
 from smart_core.analysis.box import Box
-from smart_core.analysis.streamlines import COARSE, FINE, Streamlines, find_seeds, trace
+from smart_core.analysis.streamlines import COARSE, FINE, Detail, Streamlines, find_seeds, trace
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.skin import Skin
@@ -81,10 +81,10 @@ class PaneMaker:
         # The very same mesh tells the view that there is nothing to send to the renderer.
         return self.air.get((skin, picture.surface, pane.flow, pane.less, box), painted)
 
-    def has_air(self, picture: Picture, detail: int) -> bool:
+    def has_air(self, picture: Picture, detail: Detail) -> bool:
         return self._air_key(picture, detail) in self.air
 
-    def with_air(self, picture: Picture, detail: int, is_stale: Callable[[], bool]) -> Picture:
+    def with_air(self, picture: Picture, detail: Detail, is_stale: Callable[[], bool]) -> Picture:
         def all_air() -> list[dict[str, pv.DataSet | None]]:
             memos = Memo(), self.air
             return [_Air(picture, p, detail, is_stale, *memos).meshes() for p in picture.panes]
@@ -93,7 +93,7 @@ class PaneMaker:
         panes = (replace(pane, **air) for pane, air in zip(picture.panes, airs, strict=True))  # type: ignore[arg-type]
         return replace(picture, panes=tuple(panes))
 
-    def _air_key(self, picture: Picture, detail: int) -> tuple:
+    def _air_key(self, picture: Picture, detail: Detail) -> tuple:
         shown = picture.session.display
         return (
             *((pane.flow, pane.less) for pane in picture.panes),
@@ -110,7 +110,7 @@ class _Air:
         self,
         picture: Picture,
         pane: Pane,
-        detail: int,
+        detail: Detail,
         is_stale: Callable[[], bool],
         raw: Memo,
         kept: Memo,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,13 +19,18 @@ RAKE_MARGIN = 0.03  # body lengths around the body's outline
 SEEDS = 60
 # Of the seeds, slow air gets this many times its share of the box, up to the most.
 SLOW_AIR_FAVOUR, MOST_SLOW_SHARE = 8, 0.6
-# Steps across the box's longest side, so a smaller box gives finer lines.
-COARSE, FINE = 20, 140
-# A fine step is up to this much longer or shorter, and unchanged where it turns by this angle.
-STRETCH, USUAL_TURN = 3.0, 0.015
+USUAL_TURN = 0.015  # radians; a step that would turn by more is shortened, by less lengthened
 GROWTH = 1.3  # from one step to the next, at most
 
 Seeding = Literal["both", "rake", "wake"]
+
+
+class Detail(NamedTuple):
+    steps_across: int  # the box's longest side, so a smaller box gives finer lines
+    stretch: float = 1.0  # how many times longer or shorter a step may be
+
+
+COARSE, FINE = Detail(20), Detail(140, stretch=3.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +71,13 @@ def trace(
     flow: Flow,
     box: Box,
     seeds: np.ndarray,
-    steps_across: int,
+    detail: Detail,
     is_stale: Callable[[], bool] = lambda: False,
 ) -> Streamlines:
     """Follow the flow both ways from each seed. A line ends where it would meet the body."""
+    steps_across, stretch = detail
     usual, most_steps = box.size.max() / steps_across, int(1.3 * steps_across)
-    stretch, steps = STRETCH if steps_across == FINE else 1, np.full((2 * len(seeds), 1), usual)
+    steps = np.full((2 * len(seeds), 1), usual)
     signs = np.repeat([1.0, -1.0], len(seeds))[:, None]
     paths = np.full((most_steps, 2 * len(seeds), 7), np.nan)
     alive, points, previous = np.arange(2 * len(seeds)), np.tile(seeds, (2, 1)), None
@@ -92,8 +98,8 @@ def trace(
         wanted = np.minimum(np.sqrt(USUAL_TURN * usual / curvature), GROWTH * steps)
         steps = wanted.clip(shortest, usual * stretch)
         # Adams-Bashforth: second order for one query a step.
-        ahead = points + steps * (heading + bending * steps / 2)
-        going = box.contains(ahead) & (speed[:, 0] > STILL)
+        ahead = _within(box, points, steps * (heading + bending * steps / 2))
+        going = (np.abs(ahead - points).max(axis=1) > 1e-3 * usual) & (speed[:, 0] > STILL)
         going[going] = ~flow.geometry.caster.crosses(points[going], ahead[going])
         alive, points, previous, steps = (rows[going] for rows in (alive, ahead, heading, steps))
     forward, backward = np.split(paths, 2, axis=1)
@@ -102,3 +108,10 @@ def trace(
     reached &= reached.sum(axis=1, keepdims=True) > 2
     lengths = reached.sum(axis=1)
     return Streamlines(lines[reached][:, :3], lines[reached][:, 3:], lengths[lengths > 0])
+
+
+def _within(box: Box, points: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """Where each move ends, or meets a face of the box."""
+    room = np.where(moves > 0, box.high - points, points - box.low)
+    shares = (room / (np.abs(moves) + 1e-30)).min(axis=1, keepdims=True).clip(0, 1)
+    return (points + shares * moves).clip(box.low, box.high)

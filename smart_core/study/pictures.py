@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from smart_core.analysis.box import WHOLE_CAR, preset_boxes
 from smart_core.analysis.interpolation import Interpolator
-from smart_core.analysis.streamlines import COARSE, find_seeds, trace
+from smart_core.analysis.streamlines import Detail, find_seeds, trace
 from smart_core.flow import Flow
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.shapes import oriented, unit
@@ -55,7 +55,7 @@ def flow_figure(flow: Flow, less: Flow | None = None) -> Figure:
         axes[2].set(aspect=1, xlabel="x (m), in the centre plane", ylabel="z (m)")
         _colour_bar(figure, [axes[2]], scale)
         if less is None:
-            lines = trace(flow, box, find_seeds(flow, box, 30), 2 * COARSE)
+            lines = trace(flow, box, find_seeds(flow, box, 30), Detail(40))
             _draw_lines(axes[1], flow.geometry, lines.points, lines.lengths, views[1])
     return figure
 

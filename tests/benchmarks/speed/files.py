@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 
 from smart_core import Surrogate
 from smart_core.analysis.box import WHOLE_CAR, preset_boxes
-from smart_core.analysis.streamlines import FINE, SLOW, find_seeds, trace
+from smart_core.analysis.streamlines import FINE, SLOW, Detail, find_seeds, trace
 from smart_core.geometry.polydata import decimated, from_polydata, to_polydata, write_mesh
 from smart_core.model.config import PAPER_PRESETS
 from smart_core.model.field import PredictedField
@@ -86,7 +86,7 @@ def file_times(baseline):
 
 def streamline_error(baseline):
     """The window's streamlines against ones of eight times as many steps, in float32."""
-    surrogate = Surrogate.load()
+    surrogate, finest = Surrogate.load(), Detail(8 * FINE.steps_across)
     for number in (20_012, 20_011, 20_014):
         flow = surrogate.predict(car(100_000, number))
         geometry = flow.geometry
@@ -96,7 +96,7 @@ def streamline_error(baseline):
         seeds = find_seeds(flow, box, seeding="rake")
         shown, exact = (
             lines_of(trace(each, box, seeds, steps))
-            for each, steps in ((flow, FINE), (replace(flow, field=field), 8 * FINE))
+            for each, steps in ((flow, FINE), (replace(flow, field=field), finest))
         )
         # Lines that meet slow air are in the recirculation.
         gaps = [

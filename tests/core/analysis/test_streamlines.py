@@ -42,8 +42,7 @@ def test_fine_steps_are_short_in_a_bend_and_long_on_the_straight(saloon_flow):
     points = trace(flow, Box((2, -1, 0), (4, 1, 2)), np.array([[2.0001, 0, 1]]), FINE).points
     steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
     assert steps.max() > 8 * steps.min()
-    assert points[-1] == pytest.approx([4, 0, 1.06], abs=0.05)
-    assert points[-1, 2] == pytest.approx(1.06, abs=0.003)
+    assert points[-1] == pytest.approx([4, 0, 1.06], abs=0.003)
 
 
 def test_a_line_stops_at_the_body_even_if_the_field_does_not(saloon_flow):
