@@ -20,6 +20,7 @@ MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
 # Points kept of the geometry sample, the surface fields and the volume fields: about 80 KB.
 THINNED = (6144, 4096, 3072)
+COARSE_TRAINING_THINNED = (6144, 4096, 2048)
 LEAST_SHARE_ON_WALL = 0.98
 SHOWCASE_TRIANGLES = 50_000
 SHOWCASE_VOLUME_POINTS = 100_000
@@ -111,7 +112,12 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
     case = replace(case, split=planned.slot.split, source=case.source | shape)
     if showcase:
         return case.thinned(len(case.sample), len(case.surface), SHOWCASE_VOLUME_POINTS)
-    return replace(case.thinned(*THINNED), mesh=None)
+    return thinned_for_corpus(case)
+
+
+def thinned_for_corpus(case: Case) -> Case:
+    is_rough = case.split == "train" and not case.parameters["fidelity"]
+    return replace(case.thinned(*(COARSE_TRAINING_THINNED if is_rough else THINNED)), mesh=None)
 
 
 def campaign_geometry(case: Case) -> Geometry | None:
