@@ -28,7 +28,7 @@ def attend(queries: Tensor, memory: Memory) -> Tensor:
         heads = zip(*(part.flatten(0, 1) for part in (queries, keys, values)), strict=True)
         mixed = torch.stack([_in_tiles(*head) for head in heads])
         if mixed.sum().isfinite():
-            return mixed.unflatten(0, queries.shape[:2])
+            return mixed.unflatten(0, queries.shape[:2]).mT
     return F.scaled_dot_product_attention(queries, keys, values)
 
 
@@ -43,17 +43,17 @@ def _suits_tiles(queries: Tensor) -> bool:
 
 
 def _in_tiles(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """One head, without the fused kernel's search for the largest score. It may overflow."""
+    """One head, transposed. It spares the search for the largest score, and so may overflow."""
     # About the keys' mean some score is positive, so the weights cannot all vanish.
     keys = (keys - keys.mean(0)) * keys.shape[1] ** -0.5
     # A column of ones adds up the weights in the same product.
     counted = F.pad(values, (0, 1), value=1)
     tiles = [*zip(keys.split(TILE_KEYS), counted.T.split(TILE_KEYS, dim=1), strict=True)]
     answers = []
-    for some in queries.tensor_split(len(queries) // TILE_QUERIES):
-        asked, sums = some.T.contiguous(), some.new_zeros(counted.shape[1], len(some))
+    for asked in queries.T.split(TILE_QUERIES, dim=1):
+        sums = asked.new_zeros(counted.shape[1], asked.shape[1])
         for tile_keys, tile_values in tiles:
-            sums.addmm_(tile_values, (tile_keys @ asked).exp_())
+            sums.addmm_(tile_values, tile_keys.mm(asked).exp_())
         # An infinite total must spoil the answer, and not turn it into zero.
-        answers.append((sums[:-1] / sums[-1] + 0 * sums[-1]).T)
-    return torch.cat(answers)
+        answers.append(sums[:-1] / (sums[-1] + 0 * sums[-1]))
+    return torch.cat(answers, dim=1)
