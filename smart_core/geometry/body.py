@@ -11,6 +11,7 @@ from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.sampling import Region, drag_areas, sample_surface
 from smart_core.geometry.shapes import Mesh, SurfaceSample
 from smart_core.geometry.wetted import in_air
+from smart_core.threads import in_parts
 
 # In body lengths.
 MATCH_TOLERANCE = 1e-3
@@ -68,7 +69,7 @@ class Geometry:
         low, high = self.mesh.bounds
         near = ((points > low) & (points < high)).all(axis=1)
         air = points[:, 2] > self.placement.floor - SKIN
-        air[near] &= ~self._see_the_back_of_the_wall(points[near])
+        air[near] &= ~in_parts(self._see_the_back_of_the_wall, points[near])
         near &= air
         air[near] = in_air(self.caster, points[near])
         return air

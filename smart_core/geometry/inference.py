@@ -1,6 +1,7 @@
 """Working out a file's nose, top, ground and units by comparing it with the training shapes."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from smart_core.geometry.placement import (
 from smart_core.geometry.rays import RayCaster
 from smart_core.geometry.sampling import Region, sample_surface
 from smart_core.geometry.shapes import Mesh
+from smart_core.threads import on_each
 
 # The best orientation must beat the next by this factor.
 CLEAR_LEAD = 1.1
@@ -111,18 +113,23 @@ def _orientations(
     flows = [axis for axis in AXES if axis[1] != (options.up_axis or "  ")[1]]
     longest = max(extent @ np.abs(axis_vector(axis)) for axis in flows)
     flows = [axis for axis in flows if extent @ np.abs(axis_vector(axis)) == longest]
-    matches = []
+    allowed = []
     for flow, up in product([options.flow_axis] if options.flow_axis else flows, AXES):
         if flow[1] == up[1] or options.up_axis not in (None, up):
             continue
         placement = Placement.fit(bounds, "m", flow, up, 0)
         if across is None or placement.rotation[1, across]:
-            lowest = (bounds @ axis_vector(up)).min() / placement.size
-            score = atlas.strangeness(placement.to_body(points))
-            score *= GROUND_BONUS if ON_WHEELS[0] <= lowest <= WITHOUT_WHEELS[1] else 1
-            score *= USUAL_AXES_BONUS if (flow, up) == ("+x", "+z") else 1
-            matches.append((score, placement))
-    return sorted(matches, key=lambda match: match[0])
+            allowed.append(placement)
+    scores = on_each(partial(_mismatch, bounds, points, atlas), allowed)
+    return sorted(zip(scores, allowed, strict=True), key=lambda match: match[0])
+
+
+def _mismatch(bounds: np.ndarray, points: np.ndarray, atlas: Atlas, placement: Placement) -> float:
+    lowest = (bounds @ placement.rotation[2]).min() / placement.size
+    score = atlas.strangeness(placement.to_body(points))
+    score *= GROUND_BONUS if ON_WHEELS[0] <= lowest <= WITHOUT_WHEELS[1] else 1
+    is_usual = (placement.flow_axis, placement.up_axis) == ("+x", "+z")
+    return score * (USUAL_AXES_BONUS if is_usual else 1)
 
 
 def _choose_orientation(
