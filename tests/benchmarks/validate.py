@@ -32,7 +32,7 @@ from smart_core.study.pictures import flow_figure
 from smart_core.study.table import SOLVER_NOISE
 from smart_core.training.evaluation import POINTS, field_for, score, summarise
 from smart_core.truth import solved_flow
-from smart_core.tunnel.campaign import campaign_geometry, plan
+from smart_core.tunnel.campaign import campaign_geometry, plan, resampled
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from smart_core.vehicles.catalogue import vehicle
@@ -138,7 +138,7 @@ def vehicles_against_tunnel(folder, surrogate, store):
 def score_from_mesh(model, stored):
     """With the sample and the force integral that a user's file would get."""
     geometry = campaign_geometry(stored)
-    case = replace(stored, sample=geometry.sample, solver_wall=stored.wall)
+    case = resampled(stored, geometry)
     flow = Flow(geometry, case.conditions, field_for(model, case))
     return replace(score(model, case), predicted={"cd": flow.cd, "cl": flow.cl})
 
