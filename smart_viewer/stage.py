@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # The region that a standard view frames, beyond the body's own bounds.
 SURROUNDINGS = np.array([[-0.2, -0.08, 0], [0.56, 0.08, 0.14]])
+REHEARSAL_DELAY_MS = 50
 
 
 class Stage(QWidget):
@@ -57,7 +58,13 @@ class Stage(QWidget):
             self.scene.handles.dragged.connect(self.box_dragged)
             self.scene.handles.pointed.connect(self._read)
             self._pages.addWidget(self.scene)
+            QTimer.singleShot(REHEARSAL_DELAY_MS, self, self._rehearse)
         return self.scene
+
+    def _rehearse(self) -> None:
+        """A first frame takes a quarter of a second longer, so it is drawn unseen."""
+        if self.scene and not self._picture:
+            self.scene.draw_unseen(self._pages.size())
 
     def show_welcome(self) -> None:
         self._picture = None

@@ -1,7 +1,7 @@
 """The 3D view with its captions and colour bars: one interactor, one camera, three viewports."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 from pyvistaqt import QtInteractor
 
@@ -48,6 +48,8 @@ class SceneView(QWidget):
         self.plotter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotter.enable_terrain_style(mouse_wheel_zooms=True, shift_pans=True)
         self.plotter.link_views()
+        # Its first use resets it and draws twice, which costs nothing while there is no context.
+        self.plotter.camera.view_angle = VIEW_ANGLE
         renderers = list(self.plotter.renderers)
         self.viewports = [Viewport(renderer, self.devicePixelRatioF()) for renderer in renderers]
         self.handles = BoxHandles(self.plotter, renderers)
@@ -93,6 +95,10 @@ class SceneView(QWidget):
             for quantity, is_shown in ((picture.surface, bool(flows)), (picture.air, has_air)):
                 next(bars).display(picture.scale(quantity, is_difference) if is_shown else None)
         self._render()
+
+    def draw_unseen(self, size: QSize) -> None:
+        self.plotter.resize(size)
+        self.plotter.grabFramebuffer()
 
     def set_moving(self, moving: bool) -> None:
         """While the camera or the box moves, a lighter body is drawn, without smoothing."""

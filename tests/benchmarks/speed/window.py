@@ -44,13 +44,20 @@ class Stopwatch:
         window.finished.connect(lambda: setattr(self, "is_finished", True))
 
     def watch_frames(self):
-        renders = self.window.stage.scene.plotter.render_window
+        view, self.unshown = self.window.stage.scene.plotter, None
+        view.frameSwapped.connect(self._shown)
+        renders = view.render_window
         renders.AddObserver("StartEvent", lambda *_: setattr(self, "began", time.perf_counter()))
         renders.AddObserver("EndEvent", self._drawn)
 
     def _drawn(self, *_):
         self.drawing += time.perf_counter() - self.began
-        self.frames.append((time.perf_counter(), self.window.picture))
+        self.unshown = self.window.picture
+
+    def _shown(self):
+        if self.unshown:
+            self.frames.append((time.perf_counter(), self.unshown))
+            self.unshown = None
 
     def run_until(self, is_over):
         from PySide6.QtCore import QEventLoop
@@ -161,6 +168,7 @@ def stress(watch):
 def main(groups, launched):
     from smart_viewer.cli import new_application
     from smart_viewer.window import MainWindow
+    from tests.viewer.driving import drop
 
     application = new_application()
     window = MainWindow(remembers=False)
@@ -176,7 +184,11 @@ def main(groups, launched):
         f"longest stall {stall:.2f}"
     )
     watch.watch_frames()
-    for files in json.loads(groups):
+    groups = json.loads(groups)
+    watch.pause(1)
+    watch.time(lambda: drop(window, Path(groups[0][-1])), pressure=lambda picture: True)
+    watch.report("The first file, of 100,000 triangles")
+    for files in groups:
         measure(watch, files)
         watch.report(f"{int(Path(files[0]).stem.split('-')[-1]):,} triangles")
     stress(watch)
