@@ -43,6 +43,8 @@ class _SceneObject(ctypes.Structure):
 
 def indexed(mesh: Mesh) -> EmbreeScene:
     embree, scene = _library(), EmbreeScene(robust=True)
+    if not len(mesh.faces):
+        return scene
     handle = _SceneObject.from_address(id(scene)).handle
     device = embree.rtcGetSceneDevice(handle)
     triangles = embree.rtcNewGeometry(device, _TRIANGLES)

@@ -58,6 +58,11 @@ def test_a_caster_has_its_own_copy_of_any_kind_of_array(real, whole):
     assert hits.points == pytest.approx(CENTRE + spread_directions(50) / 2, abs=1e-3)
 
 
+def test_a_mesh_without_triangles_stops_no_ray():
+    caster = RayCaster(Mesh(ball().vertices, ball().faces[:0]))
+    assert not caster.crosses(CENTRE[None], CENTRE[None] + 1)[0]
+
+
 def test_a_small_hole_does_not_wet_the_inside():
     shell = ball()
     holed = prepared(Mesh(shell.vertices, shell.faces[8:]))
