@@ -77,7 +77,7 @@ def solve(
 @app.command()
 def campaign(
     store: Annotated[Path, typer.Argument(help="The case store to fill.")],
-    cases: Annotated[int, typer.Option(min=1, help="Solve the indices below this.")] = 540,
+    cases: Annotated[int, typer.Option(min=1, help="Solve the indices below this.")] = 664,
     part: Annotated[
         str, typer.Option(metavar="K/N", help="Take the K-th of every N indices, from 1.")
     ] = "1/1",

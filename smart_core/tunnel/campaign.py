@@ -54,17 +54,20 @@ CYCLE = (
     *(*_ROUND, _STANDARD, _STRAIGHT, _STANDARD_YAWED),
     *(*_ROUND, _STANDARD_YAWED, _STRAIGHT, _STANDARD_YAWED),
 )
+_COARSE_SLEEK, _COARSE_BOXY = Slot(finish="sleek"), Slot(finish="boxy")
+_EXTREMES = (_SLEEK, _COARSE_BOXY, _COARSE_SLEEK, _BOXY, _SLEEK, _COARSE_BOXY) * 15
 _TEST_BASES = range(0, 10 * len(CYCLE), len(CYCLE) // 2)
 # After ten cycles, each tested pair gets a second variant, validation gets cases of the kinds
-# that predictions are made for, and training gets faceted bodies, and then sleek and boxy ones.
-# Then the list starts again with new shapes.
+# that predictions are made for, and training gets faceted bodies. Both then get sleek and
+# boxy ones, and the list starts again with new shapes.
 SERIES = (
     *(CYCLE * 10),
     *[Slot("test", "standard", variant=2)] * len(_TEST_BASES),
     *[Slot("validation", "standard")] * 12,
     *[Slot("validation", yawed=True)] * 8,
     *[_FACETED, _STANDARD, _FACETED] * 12,
-    *[_SLEEK, Slot(finish="boxy"), Slot(finish="sleek"), _BOXY, _SLEEK, Slot(finish="boxy")] * 30,
+    *_EXTREMES[:73],
+    *[replace(slot, split="validation") for slot in _EXTREMES[73:88]],
 )
 
 
