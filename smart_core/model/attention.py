@@ -1,5 +1,6 @@
 """Attention to fixed keys and values, by whichever way is fastest for their number and device."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -7,8 +8,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 SHORT_MEMORY = 512
-# A tile of scores stays in a core's own cache.
-TILE_KEYS, TILE_QUERIES = 256, 512
+# A tile of scores, keys by queries, stays in a core's own cache. In bfloat16 it takes in every
+# key, since a sum over several tiles would be rounded at each.
+TILES = {torch.float32: (256, 512), torch.bfloat16: (2**31, 256)}
+LEAST_QUERIES = 512
 
 
 class Memory(NamedTuple):
@@ -33,11 +36,13 @@ def attend(queries: Tensor, memory: Memory) -> Tensor:
 
 
 def _suits_tiles(queries: Tensor) -> bool:
+    # The fused kernel makes good use of bfloat16 only with Intel's matrix units.
+    is_accelerated = queries.dtype == torch.bfloat16 and torch.cpu._is_amx_tile_supported()
     return (
         queries.is_cpu
-        and queries.dtype == torch.float32
-        and not queries.requires_grad
-        and queries.shape[2] >= TILE_QUERIES
+        and queries.dtype in TILES
+        and not (is_accelerated or queries.requires_grad)
+        and queries.shape[2] >= LEAST_QUERIES
         and torch.get_num_threads() == 1
     )
 
@@ -45,15 +50,17 @@ def _suits_tiles(queries: Tensor) -> bool:
 def _in_tiles(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """One head, transposed. It spares the search for the largest score, and so may overflow."""
     # About the keys' mean some score is positive, so the weights cannot all vanish.
-    keys = (keys - keys.mean(0)) * keys.shape[1] ** -0.5
+    keys = (keys.float() - keys.float().mean(0)) * (keys.shape[1] ** -0.5 / math.log(2))
+    height, width = TILES[queries.dtype]
     # A column of ones adds up the weights in the same product.
     counted = F.pad(values, (0, 1), value=1)
-    tiles = [*zip(keys.split(TILE_KEYS), counted.T.split(TILE_KEYS, dim=1), strict=True)]
+    tiles = [*zip(keys.to(queries).split(height), counted.T.split(height, dim=1), strict=True)]
     answers = []
-    for asked in queries.T.split(TILE_QUERIES, dim=1):
+    for asked in queries.T.split(width, dim=1):
         sums = asked.new_zeros(counted.shape[1], asked.shape[1])
         for tile_keys, tile_values in tiles:
-            sums.addmm_(tile_values, tile_keys.mm(asked).exp_())
+            # On AMD's processors, exp takes three times as long as exp2.
+            sums.addmm_(tile_values, tile_keys.mm(asked).exp2_())
         # An infinite total must spoil the answer, and not turn it into zero.
         answers.append(sums[:-1] / (sums[-1] + 0 * sums[-1]))
     return torch.cat(answers, dim=1)

@@ -9,6 +9,7 @@ from smart_core import assets
 from smart_core.analysis.box import WHOLE_CAR, preset_boxes
 from smart_core.analysis.forces import integrate_forces
 from smart_core.analysis.metrics import relative_l2
+from smart_core.conditions import free_stream
 from smart_core.data.store import CaseStore
 from smart_core.model.config import PAPER_PRESETS
 from smart_core.model.field import PredictedField
@@ -106,10 +107,21 @@ def paper_models(baseline):
         config = replace(PAPER_PRESETS[name], sampled_points=256)
         peer = baseline(config)
         decode = peer.decoder(tensor(CASE.sample.points), tensor([1] * config.parameters))
-        field = PredictedField(paper_model(config, peer.weights()), CASE.sample, CASE.parameters)
+        model = paper_model(config, peer.weights())
+        field, plain = (
+            PredictedField(model, CASE.sample, CASE.parameters, precision)
+            for precision in (None, torch.float32)
+        )
         work = {
             "theirs": lambda decode=decode, queries=tensor(air): decode(queries),  # noqa: B008
             "ours": lambda field=field: field.volume(air),
         }
         theirs, ours = (count / seconds for seconds in medians(work, 3).values())
-        print(f"{name}: {ours:,.0f} queries a second, {ours / theirs:.2f} times {peer.name}")
+        # Without the free stream, which would hide the difference.
+        answers = [
+            each.volume(air[:2048]) - free_stream(CASE.parameters) for each in (field, plain)
+        ]
+        print(
+            f"{name}: {ours:,.0f} queries a second, {ours / theirs:.2f} times {peer.name}; "
+            f"{relative_l2(*(each[:, 1:] for each in answers)):.2%} from float32"
+        )

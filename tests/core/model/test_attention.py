@@ -32,3 +32,15 @@ def test_extreme_scores_neither_overflow_nor_vanish(scale, offset):
     expected = F.scaled_dot_product_attention(asked, *memory)
     with one_thread():
         torch.testing.assert_close(attend(asked, memory), expected, atol=1e-3, rtol=0)
+
+
+def test_tiles_in_bfloat16_stay_close_to_float32():
+    asked, memory = problem(0, keys=3000)
+    expected = F.scaled_dot_product_attention(asked, *memory)
+    with (
+        one_thread(),
+        patch.object(torch.cpu, "_is_amx_tile_supported", lambda: False),
+        patch.object(attention.F, "scaled_dot_product_attention", None),
+    ):
+        mixed = attend(asked.bfloat16(), Memory(*(part.bfloat16() for part in memory)))
+    assert (mixed - expected).norm() < 0.01 * expected.norm()
