@@ -25,11 +25,11 @@ def exports(mesh):
     return {
         "in mm": Mesh(vertices * 1000, faces),
         "turned": Mesh(vertices @ Placement("m", "-z", "+y").rotation, faces),
-        "along the ground": Mesh(vertices + [3, -2, 0], faces),
+        "along the ground": Mesh(np.add(vertices, [3, -2, 0]), faces),
         "subdivided": solid.subdivide(),
         "reversed and reordered": Mesh(vertices, shuffled[:, ::-1]),
         "with an interior": solid + seat,
-        "shifted up": Mesh(vertices + [0, 0, solid.extents[0]], faces),
+        "shifted up": Mesh(np.add(vertices, [0, 0, solid.extents[0]]), faces),
     }
 
 
