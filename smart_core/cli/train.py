@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from smart_core import assets
 from smart_core.cli import common
@@ -188,18 +188,16 @@ def _train(run: "RunFolder", options: "Options", team: "Processes") -> None:
 def _progress() -> Iterator[Callable[["Status"], None]]:
     from smart_core.analysis.metrics import describe_errors
 
-    columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
+    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn()
     with Progress(*columns, TextColumn("{task.fields[note]}"), console=console) as bar:
         task = bar.add_task("Training", total=1, note="")
 
         def report(status: "Status") -> None:
-            if status.stage != bar.tasks[0].description:
-                bar.reset(task)
-            note = "" if status.loss is None else f"loss {status.loss:.3f}"
+            clock = f"; {status.seconds_left / 60:.1f} min left" if status.seconds_left else ""
+            note = "" if status.loss is None else f"loss {status.loss:.3f}{clock}"
             bar.update(task, description=status.stage, completed=status.done, note=note)
             if status.validation:
-                errors, left = describe_errors(status.validation), bar.tasks[0].time_remaining
-                clock = f"; {left / 60:.1f} min left" if left else ""
+                errors = describe_errors(status.validation)
                 console.print(f"{status.done:4.0%}  validation {errors}{clock}")
 
         yield report

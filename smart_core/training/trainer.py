@@ -37,6 +37,12 @@ class Status:
     done: float
     loss: float | None = None
     validation: dict[str, float] | None = None
+    seconds: float = 0.0  # of training so far, before a resumption too
+
+    @property
+    def seconds_left(self) -> float:
+        """At the whole run's pace. The recent pace misleads, as validating pauses the steps."""
+        return self.seconds * (1 - self.done) / self.done if self.done else 0.0
 
 
 class Trainer:
@@ -89,7 +95,8 @@ class Trainer:
                 if not board:
                     continue
                 validation = self._validate_if_due()
-                report(Status("Training", min(self._done, 1), unlogged[-1], validation))
+                done = min(self._done, 1)
+                report(Status("Training", done, unlogged[-1], validation, progress.seconds))
                 if validation or int(self._done * LOG_ROWS) > int(before * LOG_ROWS):
                     self._log(board, sum(unlogged) / len(unlogged), validation or {})
                     unlogged.clear()

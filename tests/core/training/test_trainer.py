@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from smart_core.data.store import CaseStore
 from smart_core.model.field import PredictedField
 from smart_core.model.trained import TrainedModel
 from smart_core.training import examples, muon
+from smart_core.training import trainer as training
 from smart_core.training.batches import Batches
 from smart_core.training.options import Options
 from smart_core.training.processes import Processes
@@ -51,6 +53,28 @@ def test_training_lowers_the_held_out_error(train, cases):
     barely, briefly = (train(cases, steps) for steps in (1, 80))
     assert briefly.errors["test"]["cp"] < 0.75 * barely.errors["test"]["cp"]
     assert briefly.margins["cd"] < barely.margins["cd"]
+
+
+def test_the_time_left_is_not_thrown_by_validating(stored, cases, tmp_path, monkeypatch):
+    now = [0]
+
+    def lasting(seconds, work):
+        def timed(*arguments):
+            now[0] += seconds
+            return work(*arguments)
+
+        return timed
+
+    monkeypatch.setattr(training, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(Batches, "draw", lasting(1, Batches.draw))
+    monkeypatch.setattr(training, "summarise", lasting(2, training.summarise))
+    reports = []
+    Trainer(split_cases(stored(cases)), Options(steps=32, changes=TINY), RunFolder(tmp_path)).train(
+        lambda status: reports.append((now[0], status))
+    )
+    ended = reports[-1][0]
+    guesses = [at + status.seconds_left for at, status in reports if status.validation]
+    assert guesses[2:] == pytest.approx([ended] * 6, rel=0.1)
 
 
 def test_a_run_keeps_its_recipe_when_the_preset_changes(stored, cases, tmp_path, monkeypatch):
