@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from smart_core.analysis.forces import Coefficients, coefficients, point_forces
+from smart_core.analysis.forces import Coefficients, coefficients, sample_forces
 from smart_core.analysis.trust import Trust
 from smart_core.conditions import Conditions
 from smart_core.errors import SmartError
@@ -41,10 +41,7 @@ class Flow:
     @cached_property
     def point_forces(self) -> np.ndarray:
         """Each sample point's share of the force coefficients."""
-        sample = self.geometry.sample
-        areas = np.full(len(sample), sample.wetted_area / len(sample))
-        area_vectors = np.column_stack([self.geometry.drag_areas, sample.area_vectors[:, 1:]])
-        return point_forces(area_vectors, self.surface, areas) / sample.frontal_area
+        return sample_forces(self.geometry.sample, self.geometry.drag_areas, self.surface)
 
     @cached_property
     def forces(self) -> Coefficients:

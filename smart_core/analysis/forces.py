@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smart_core.geometry.shapes import SurfaceSample
+
 MOMENT_CENTRE = np.array([0.5, 0.0, 0.0])
 
 
@@ -25,6 +27,13 @@ def point_forces(area_vectors: np.ndarray, surface: np.ndarray, areas: np.ndarra
     # A uniform pressure gives no force on a closed body, but would on a sample of one.
     pressure = surface[:, 0] - np.average(surface[:, 0], weights=areas.astype(float))
     return surface[:, 1:] * areas[:, None] - pressure[:, None] * area_vectors
+
+
+def sample_forces(sample: SurfaceSample, drag_areas: np.ndarray, surface: np.ndarray) -> np.ndarray:
+    """Each point's share of the force coefficients, with its measured area along x."""
+    areas = np.full(len(sample), sample.wetted_area / len(sample))
+    area_vectors = np.column_stack([drag_areas, sample.area_vectors[:, 1:]])
+    return point_forces(area_vectors, surface, areas) / sample.frontal_area
 
 
 def coefficients(points: np.ndarray, forces: np.ndarray, alpha: float = 0.0) -> Coefficients:

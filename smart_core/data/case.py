@@ -56,6 +56,7 @@ class Case:
     solver_wall: Wall | None = None  # without it, values are at the sample's leading points
     fields: tuple[str, ...] = tuple(FIELDS)  # the channels of any other are zero
     ambient: float = 0.0  # what the source counts the free stream's pressure as, in units of Cp
+    drag_areas: np.ndarray | None = None  # of the whole sample; see `Geometry.drag_areas`
 
     @property
     def wall(self) -> Wall:
@@ -70,6 +71,7 @@ class Case:
         return replace(
             self,
             sample=self.sample.first(sample_points),
+            drag_areas=self.drag_areas if sample_points >= len(self.sample) else None,
             solver_wall=wall,
             surface=surface,
             volume_points=self.volume_points[:volume_points],

@@ -91,6 +91,7 @@ class CaseFile:
                 solver_wall=wall,
                 fields=self.fields,
                 ambient=header.get("ambient", 0.0),
+                drag_areas=_values(file["drag_areas"])[:, 0] if "drag_areas" in file else None,
             )
 
     def leading(self, count: int) -> Case:
@@ -144,6 +145,8 @@ def write_case(case: Case, path: Path, compact: bool) -> None:
     }
     if case.solver_wall:
         arrays |= {"wall_points": case.wall.points, "wall_areas": case.wall.area_vectors}
+    if case.drag_areas is not None:
+        arrays["drag_areas"] = case.drag_areas[:, None]
     if case.mesh:
         arrays |= {"vertices": case.mesh.vertices, "faces": case.mesh.faces}
     header = {

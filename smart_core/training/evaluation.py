@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from smart_core.analysis.forces import integrate_forces
+from smart_core.analysis.forces import coefficients, integrate_forces, sample_forces
 from smart_core.analysis.intervals import LEAST_DRAG, fit_margin, unit_error
 from smart_core.analysis.metrics import r_squared, relative_l2
 from smart_core.data.case import Case
@@ -58,6 +58,16 @@ def predicted_forces(case: Case, surface: np.ndarray, fields: tuple[str, ...]) -
     return {name: getattr(case.forces, name) + getattr(off_by, name) for name in FORCES}
 
 
+def _forces_as_for_a_file(case: Case, field: PredictedField) -> dict[str, float] | None:
+    """With all the error of a user's integral, if the case holds what that takes."""
+    if case.drag_areas is None or "shear" not in field.fields:
+        return None
+    sample = case.sample
+    shares = sample_forces(sample, case.drag_areas, field.surface(sample.points, sample.normals))
+    forces = coefficients(sample.points, shares, case.conditions.alpha)
+    return {name: getattr(forces, name) for name in FORCES}
+
+
 def score(model: TrainedModel, case: Case) -> Score:
     case = case.thinned(len(case.sample), POINTS, POINTS)
     field, wall = field_for(model, case), case.wall
@@ -68,7 +78,7 @@ def score(model: TrainedModel, case: Case) -> Score:
             field.volume(case.volume_points)[:, 1:], case.volume[:, 1:]
         )
     truth = {name: getattr(case.forces, name) for name in FORCES}
-    predicted = predicted_forces(case, surface, field.fields)
+    predicted = _forces_as_for_a_file(case, field) or predicted_forces(case, surface, field.fields)
     is_fine, distance = (
         bool(case.parameters["fidelity"]),
         model.atlas.strangeness(case.sample.points),

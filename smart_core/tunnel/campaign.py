@@ -138,14 +138,12 @@ def campaign_mesh(case: Case) -> Mesh | None:
 def fully_sampled(case: Case) -> Case:
     """With the sample that a prediction would read, for which the corpus has no room."""
     geometry = None if case.mesh else campaign_geometry(case)
-    return resampled(case, geometry) if geometry else case
-
-
-def resampled(case: Case, geometry: Geometry) -> Case:
+    if not geometry:
+        return case
     if geometry.share_on_wall(case.sample) < LEAST_SHARE_ON_WALL:
         raise SmartError(f"{case.name}: its body is not the one that the campaign draws")
     sample = replace(geometry.sample, frontal_area=case.sample.frontal_area)
-    return replace(case, sample=sample, solver_wall=case.wall)
+    return replace(case, sample=sample, solver_wall=case.wall, drag_areas=geometry.drag_areas)
 
 
 def _drawn_again(case: Case) -> Mesh | None:

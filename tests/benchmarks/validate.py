@@ -23,16 +23,15 @@ from smart_core.analysis.interpolation import Interpolator
 from smart_core.analysis.metrics import describe_errors, relative_l2
 from smart_core.conditions import Conditions
 from smart_core.data.store import CaseStore
-from smart_core.flow import Flow
 from smart_core.geometry import sampling
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement, PlacementOptions
 from smart_core.study.differences import field_errors
 from smart_core.study.pictures import flow_figure
 from smart_core.study.table import SOLVER_NOISE
-from smart_core.training.evaluation import POINTS, field_for, score, summarise
+from smart_core.training.evaluation import POINTS, score, summarise
 from smart_core.truth import solved_flow
-from smart_core.tunnel.campaign import campaign_geometry, plan, resampled
+from smart_core.tunnel.campaign import fully_sampled, plan
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from smart_core.vehicles.catalogue import vehicle
@@ -135,14 +134,6 @@ def vehicles_against_tunnel(folder, surrogate, store):
         )
 
 
-def score_from_mesh(model, stored):
-    """With the sample and the force integral that a user's file would get."""
-    geometry = campaign_geometry(stored)
-    case = resampled(stored, geometry)
-    flow = Flow(geometry, case.conditions, field_for(model, case))
-    return replace(score(model, case), predicted={"cd": flow.cd, "cl": flow.cl})
-
-
 def sampling_noise(surrogate, paths):
     def cd(path, skipped):
         with patch.object(sampling, "_r2", lambda order, r2=sampling._r2: r2(order + skipped)):
@@ -155,7 +146,7 @@ def sampling_noise(surrogate, paths):
 
 def held_out(surrogate, cases):
     model = surrogate.model
-    scores = [score_from_mesh(model, case.leading(POINTS)) for case in cases]
+    scores = [score(model, fully_sampled(case.leading(POINTS))) for case in cases]
     for title, some in (
         ("", scores),
         (" at standard resolution", [s for s in scores if s.is_fine]),

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from smart_core import Surrogate
 from smart_core.cli import cfd
 from smart_core.data.store import CaseStore
 from smart_core.errors import SmartError
+from smart_core.flow import Flow
 from smart_core.geometry.sampling import SAMPLE_SIZE
+from smart_core.training.evaluation import field_for, score
 from smart_core.tunnel import campaign
 from smart_core.tunnel.openfoam import TunnelError
 from smart_core.vehicles.catalogue import TURNS
@@ -63,6 +66,17 @@ def test_a_campaign_splits_resumes_and_stores_no_failure(solved, tmp_path):
     assert solved == [0, 2, 4, 1, 3, 5]
     assert (result.exit_code, "case-0003: the solution diverged" in result.stderr) == (1, True)
     assert CaseStore(tmp_path).names() == [f"case-000{index}" for index in (0, 1, 2, 4, 5)]
+
+
+def test_a_stored_full_sample_is_scored_by_the_forces_that_its_mesh_gets(few_cases, tmp_path):
+    thin, model, store = few_cases[1], Surrogate.load().model, CaseStore(tmp_path)
+    store.add(campaign.fully_sampled(thin))
+    full, geometry = store.read(thin.name), campaign.campaign_geometry(thin)
+    flow = Flow(geometry, thin.conditions, field_for(model, full))
+    rescale = geometry.sample.frontal_area / thin.sample.frontal_area
+    expected = {"cd": flow.cd * rescale, "cl": flow.cl * rescale}
+    assert score(model, full).predicted == pytest.approx(expected, abs=3e-4)
+    assert full.thinned(1000, 100, 100).drag_areas is None
 
 
 def test_a_fully_sampled_case_keeps_its_flow_where_it_was(few_cases):
