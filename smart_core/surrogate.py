@@ -27,15 +27,21 @@ class Surrogate:
     (1, 3)
     """
 
-    def __init__(self, model: TrainedModel, path: Path | None = None) -> None:
-        self.model, self.path = model, path
+    def __init__(
+        self, model: TrainedModel, path: Path | None = None, compile: bool = False
+    ) -> None:
+        self.model, self.path, self._compiled = model, path, compile
         model.network.to(best_device())
 
     @classmethod
-    def load(cls, path: File | None = None) -> "Surrogate":
-        """Load a model file, or the bundled model."""
+    def load(cls, path: File | None = None, *, compile: bool = False) -> "Surrogate":
+        """Load a model file, or the bundled model.
+
+        `compile` speeds up large queries on a CUDA GPU, and changes nothing elsewhere. It needs a
+        C compiler, and the first such queries wait for it.
+        """
         path = Path(path or assets.MODEL)
-        return cls(TrainedModel.load(path), path)
+        return cls(TrainedModel.load(path), path, compile)
 
     def predict(
         self,
@@ -96,7 +102,8 @@ class Surrogate:
 
     def flow(self, geometry: Geometry, conditions: Conditions, trust: Trust | None = None) -> Flow:
         """Predict whatever the trust, which the flow carries."""
-        field = PredictedField(self.model, geometry.sample, self._parameters(geometry, conditions))
+        parameters = self._parameters(geometry, conditions)
+        field = PredictedField(self.model, geometry.sample, parameters, compiled=self._compiled)
         return Flow(geometry, conditions, field, trust or self.trust(geometry, conditions))
 
     def _parameters(self, geometry: Geometry, conditions: Conditions) -> dict[str, float]:

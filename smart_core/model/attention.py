@@ -1,7 +1,7 @@
 """Attention to fixed keys and values, by whichever way is fastest for their number and device."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -12,6 +12,16 @@ SHORT_MEMORY = 512
 # key, since a sum over several tiles would be rounded at each.
 TILES = {torch.float32: (256, 512), torch.bfloat16: (2**31, 256)}
 LEAST_QUERIES = 512
+# Heads of these widths gain from a kernel of their own; the ready-made ones pad them to 64.
+NARROW_HEADS = (16, 32)
+NARROW_KERNEL = {
+    "BLOCK_M": 64,
+    "BLOCK_N": 64,
+    "num_warps": 4,
+    "num_stages": 3,
+    "PRESCALE_QK": True,
+    "ROWS_GUARANTEED_SAFE": True,
+}
 
 
 class Memory(NamedTuple):
@@ -27,12 +37,35 @@ def attend(queries: Tensor, memory: Memory) -> Tensor:
     if queries.is_cpu and queries.dtype == torch.bfloat16 and is_short:
         # Twice as fast as the CPU's fused kernel, which gains nothing from bfloat16.
         return (queries @ (keys.mT * keys.shape[-1] ** -0.5)).softmax(-1) @ values
+    if not is_short and _suits_own_kernel(queries):
+        return _in_own_kernel(queries, keys, values, kernel_options=NARROW_KERNEL)
     if not is_short and _suits_tiles(queries):
         heads = zip(*(part.flatten(0, 1) for part in (queries, keys, values)), strict=True)
         mixed = torch.stack([_in_tiles(*head) for head in heads])
         if mixed.sum().isfinite():
             return mixed.unflatten(0, queries.shape[:2]).mT
     return F.scaled_dot_product_attention(queries, keys, values)
+
+
+def softmax_means(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """One head with unscaled scores, to the accuracy of float32."""
+    head = queries[None, None], keys[None, None], values[None, None]
+    if torch.compiler.is_compiling():
+        # Three products on a GPU's matrix units are as exact as one in float32, and quicker.
+        options = {"FLOAT32_PRECISION": "'tf32x3'"}
+        return _in_own_kernel(*head, scale=1.0, kernel_options=options)[0, 0]
+    return F.scaled_dot_product_attention(*head, scale=1.0)[0, 0]
+
+
+def _suits_own_kernel(queries: Tensor) -> bool:
+    is_narrow = queries.shape[3] in NARROW_HEADS
+    return torch.compiler.is_compiling() and is_narrow and not torch.is_grad_enabled()
+
+
+def _in_own_kernel(*head: Tensor, **options: Any) -> Tensor:
+    from torch.nn.attention.flex_attention import flex_attention  # a second to import
+
+    return cast(Tensor, flex_attention(*head, **options))
 
 
 def _suits_tiles(queries: Tensor) -> bool:
@@ -50,7 +83,8 @@ def _suits_tiles(queries: Tensor) -> bool:
 def _in_tiles(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """One head, transposed. It spares the search for the largest score, and so may overflow."""
     # About the keys' mean some score is positive, so the weights cannot all vanish.
-    keys = (keys.float() - keys.float().mean(0)) * (keys.shape[1] ** -0.5 / math.log(2))
+    keys = keys.float()
+    keys = (keys - keys.mean(0)) * (keys.shape[1] ** -0.5 / math.log(2))
     height, width = TILES[queries.dtype]
     # A column of ones adds up the weights in the same product.
     counted = F.pad(values, (0, 1), value=1)

@@ -21,7 +21,16 @@ class SquaredDistances:
 
     def __call__(self, points: Tensor) -> Tensor:
         rows = torch.cat([points, points.square().sum(1, keepdim=True)], dim=1)
-        return F.pad(rows, (0, 1), value=1) @ self._matrix
+        return thin_product(F.pad(rows, (0, 1), value=1), self._matrix)
+
+
+def thin_product(left: Tensor, right: Tensor) -> Tensor:
+    """`left @ right`, for matrices with a short side. The compiler can fuse it only as a sum."""
+    if torch.compiler.is_compiling():
+        pairs = zip(left.unbind(-1), right.unbind(-2), strict=True)
+        first, *rest = (column[..., None] * row[..., None, :] for column, row in pairs)
+        return sum(rest, first)
+    return left @ right
 
 
 def nearest(points: Tensor, places: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.config import ModelConfig
 from smart_core.model.distances import SquaredDistances
-from smart_core.model.hardware import chunk_size
+from smart_core.model.hardware import chunk_size, for_many_points
 from smart_core.model.neighbourhoods import SCALES, asinh, neighbourhoods_of, pooled
 from smart_core.model.potential import PotentialFlow
 
@@ -38,18 +38,21 @@ def input_mirror(config: ModelConfig) -> Tensor:
 
 
 def input_maker(
-    config: ModelConfig, sample: SurfaceSample, wind: Tensor, free_air: bool
+    config: ModelConfig, sample: SurfaceSample, wind: Tensor, free_air: bool, compiled: bool = False
 ) -> InputMaker:
     """A function from points, and their normals if on the surface, to a network's inputs."""
     if not config.features:
         return lambda points, normals: points
-    return Surroundings(sample, wind, free_air).inputs
+    return Surroundings(sample, wind, free_air, compiled).inputs
 
 
 class Surroundings:
     """Turns points in the body frame into the network's inputs: position, then features."""
 
-    def __init__(self, sample: SurfaceSample, wind: Tensor, free_air: bool = False) -> None:
+    def __init__(
+        self, sample: SurfaceSample, wind: Tensor, free_air: bool = False, compiled: bool = False
+    ) -> None:
+        self._compiled = compiled
         self._neighbourhoods = neighbourhoods_of(sample, wind.device)
         points, normals = wind.new_tensor(sample.points), wind.new_tensor(sample.normals)
         self._wind, self._free_air = wind, free_air
@@ -66,7 +69,7 @@ class Surroundings:
 
     def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
         """For points on the surface, given with their normals, or in the air."""
-        size = chunk_size(points.device)
+        size = chunk_size(points.device, self._compiled)
         if normals is None:
             return torch.cat([self._chunk(chunk, None) for chunk in points.split(size)])
         # A slab of the body needs only the sample points near it.
@@ -79,6 +82,11 @@ class Surroundings:
         return inputs
 
     def _chunk(self, points: Tensor, normals: Tensor | None) -> Tensor:
+        means = self._neighbourhoods.means(points, normals is not None, self._compiled)
+        join = for_many_points(Surroundings._joined, len(points), self._compiled)
+        return join(self, points, normals, means)
+
+    def _joined(self, points: Tensor, normals: Tensor | None, means: list[Tensor]) -> Tensor:
         on_surface = normals is not None
         if normals is None:
             normals = torch.zeros_like(points)
@@ -92,7 +100,7 @@ class Surroundings:
             height,
         ]
         nearby, flow = (
-            self._neighbourhoods.describe(points, on_surface),
+            self._neighbourhoods.describe(points, means),
             self._potential_flow(points, normals),
         )
         return torch.cat([points, *own, nearby, flow, self._shadows(points)], dim=1)

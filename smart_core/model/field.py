@@ -14,11 +14,12 @@ from smart_core.model.features import input_maker, input_mirror
 from smart_core.model.hardware import (
     autocast,
     chunk_size,
-    fast_precision,
+    decoding_precision,
+    for_many_points,
     keep_scratch_memory,
     one_thread,
 )
-from smart_core.model.network import Latent
+from smart_core.model.network import Latent, Smart
 from smart_core.model.trained import TrainedModel
 from smart_core.threads import in_parts
 
@@ -50,12 +51,14 @@ class PredictedField:
         sample: SurfaceSample,
         parameters: dict[str, float],
         precision: torch.dtype | None = None,
+        compiled: bool = False,
     ) -> None:
         keep_scratch_memory()
         self._network, scaling, scope = model.network, model.normalisation, model.scope
         config, self._device = self._network.config, self._network.box.device
-        self.fields, self.chunk_size = scope.fields, chunk_size(self._device)
-        self._precision = precision or fast_precision(self._device)
+        self._compiled = compiled = compiled and self._device.type == "cuda"
+        self.fields, self.chunk_size = scope.fields, chunk_size(self._device, compiled)
+        self._precision = precision or decoding_precision(self._device)
         self._extent = self._tensor(scope.extent)
         self._free_stream = self._tensor(free_stream(parameters))
         # Outputs times this matrix, plus the mean, are a case's channels.
@@ -65,7 +68,7 @@ class PredictedField:
         self._input_mirror = input_mirror(config).to(self._device)
         self._output_mirror = self._tensor(CHANNEL_MIRROR[scaling.channels])
 
-        self._inputs = input_maker(config, sample, self._free_stream[1:], scope.free_air)
+        self._inputs = input_maker(config, sample, self._free_stream[1:], scope.free_air, compiled)
         read = sample.first(max(config.geometry_points, config.anchored * ANCHORED_POINTS))
         geometry = self._inputs(self._tensor(read.points), self._tensor(read.normals))[None]
         sides = [parameters]
@@ -79,7 +82,9 @@ class PredictedField:
         self._sides = [[latent.of(side) for latent in self._latents] for side in range(len(sides))]
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        # A slab of the body needs only the sample points near it.
+        if self._device.type != "cpu":
+            return self._answered(self._on_surface, points, normals)
+        # Each core's slab of the body needs only the sample points near it.
         order, answers = points[:, 0].argsort(), np.empty((len(points), 4), dtype=np.float32)
         answers[order] = self._answered(self._on_surface, points[order], normals[order])
         return answers
@@ -90,11 +95,12 @@ class PredictedField:
     def _answered(self, answer: Callable[..., Tensor], *arrays: np.ndarray) -> np.ndarray:
         @torch.inference_mode()
         def in_blocks(*part: np.ndarray) -> np.ndarray:
-            answers = np.empty((len(part[0]), 4), dtype=np.float32)
+            # A GPU fills pinned memory many times as fast as any other.
+            pinned = self._device.type == "cuda"
+            answers = torch.empty(len(part[0]), 4, dtype=torch.float32, pin_memory=pinned)
             for rows in self._blocks(len(answers)):
-                asked = (self._tensor(array[rows]) for array in part)
-                torch.from_numpy(answers[rows]).copy_(answer(*asked))
-            return answers
+                answers[rows] = answer(*(self._tensor(array[rows]) for array in part))
+            return answers.numpy()
 
         if self._device.type != "cpu":
             return in_blocks(*arrays)
@@ -134,8 +140,9 @@ class PredictedField:
         count = queries.shape[1]
         grain = 32 if count <= FEW_QUERIES else 256
         chunks = F.pad(queries, (0, 0, 0, -count % grain)).split(self.chunk_size, dim=1)
+        decode = for_many_points(Smart.decode, count, self._compiled)
         with autocast(self._device, self._precision):
-            answers = [self._network.decode(latents, chunk) for chunk in chunks]
+            answers = [decode(self._network, latents, chunk) for chunk in chunks]
         return torch.cat(answers, dim=1)[:, :count]
 
     def _blocks(self, count: int) -> list[slice]:

@@ -1,10 +1,17 @@
 """Choosing the device, and the precision that is fastest on it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar, cast
 
 import torch
+
+# Up to this many, launching a GPU's kernels takes longer than running them, compiled or not.
+FEW_POINTS = 16384
+
+Work = TypeVar("Work", bound=Callable)
 
 
 def best_device() -> torch.device:
@@ -23,6 +30,21 @@ def fast_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def decoding_precision(device: torch.device) -> torch.dtype:
+    """float16 rounds an eighth as much as bfloat16, whose range only gradients need."""
+    return torch.float16 if device.type == "cuda" else fast_precision(device)
+
+
+def for_many_points(function: Work, count: int, compiled: bool) -> Work:
+    """Compiled, if that is wanted and there are enough points for it to pay."""
+    return cast(Work, _compiled(function)) if compiled and count > FEW_POINTS else function
+
+
+@cache
+def _compiled(function: Callable) -> Callable:
+    return torch.compile(function)
+
+
 def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
     reduced = precision != torch.float32
     # A CUDA graph must not keep casts of weights that change.
@@ -30,9 +52,9 @@ def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
     return torch.autocast(device.type, precision if reduced else None, reduced, cached)
 
 
-def chunk_size(device: torch.device) -> int:
+def chunk_size(device: torch.device, compiled: bool = False) -> int:
     """Points to work on at once. Small chunks stay in a CPU's cache; a GPU wants large ones."""
-    return {"cpu": 2048, "mps": 32768}.get(device.type, 131072)
+    return {"cpu": 2048, "mps": 32768}.get(device.type, 2**19 if compiled else 2**18)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The wall near a point at several scales, from Gaussian-weighted moments of the sample."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,7 +9,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from smart_core.geometry.shapes import SurfaceSample
-from smart_core.model.distances import nearest
+from smart_core.model.attention import softmax_means
+from smart_core.model.distances import nearest, thin_product
+from smart_core.model.hardware import for_many_points
 
 # A Gaussian's width in body lengths, and how many patches of the sample resolve it. Off the
 # surface the finest is left out: it would cost more than the rest together.
@@ -27,25 +30,26 @@ class _Scale(NamedTuple):
     keys: Tensor
     moments: Tensor
 
-    def means(self, queries: Tensor) -> Tensor:
-        """Gaussian weights that sum to one are a softmax, which fused attention does quickly."""
-        asked, keys, moments = (rows[None, None] for rows in (queries, self.keys, self.moments))
-        return F.scaled_dot_product_attention(asked, keys, moments, scale=self.width**-2)[0, 0]
-
-    def surface_means(self, queries: Tensor) -> Tensor:
-        """The same, for a slab of the surface in order round the body, from the near keys alone."""
+    def tiled(self, queries: Tensor) -> Iterable[tuple[Tensor, "_Scale"]]:
+        """A slab of the surface, in order round the body, as tiles with the keys near each."""
         if len(self.keys) < FEW_KEYS or not len(queries):
-            return self.means(queries)
-        slab = self._near(queries)
+            return [(queries, self)]
+        (slab,) = self._near([queries])
         if len(slab.keys) < MANY_KEYS:
-            return slab.means(queries)
-        return torch.cat([slab._near(tile).means(tile) for tile in queries.chunk(TILES)])
+            return [(queries, slab)]
+        tiles = queries.chunk(TILES)
+        return zip(tiles, slab._near(tiles), strict=True)
 
-    def _near(self, queries: Tensor) -> "_Scale":
-        places = self.keys[:, :3]
-        gaps = (places - places.clamp(*queries[:, :3].aminmax(dim=0))).norm(dim=1)
-        near = (gaps < gaps.min() + REACH * self.width).nonzero()[:, 0]
-        return _Scale(self.width, *(rows.index_select(0, near) for rows in self[1:]))
+    def _near(self, tiles: Sequence[Tensor]) -> list["_Scale"]:
+        """For all at once, since a GPU's host has to wait each time that it counts keys."""
+        bounds = zip(*(tile.aminmax(dim=0) for tile in tiles), strict=True)
+        low, high = (torch.stack(corners)[:, :3, None] for corners in bounds)
+        places = self.moments[:, :3].T.contiguous()
+        gaps = (places - places.clamp(low, high)).square_().sum(1).sqrt_()
+        near = gaps < gaps.amin(1, keepdim=True) + REACH * self.width
+        chosen, counts = near.nonzero()[:, 1], near.sum(1).tolist()
+        keys, moments = (rows.index_select(0, chosen).split(counts) for rows in self[1:])
+        return [_Scale(self.width, *pair) for pair in zip(keys, moments, strict=True)]
 
 
 class Neighbourhoods:
@@ -60,20 +64,29 @@ class Neighbourhoods:
             moments, weights = pooled(moments[:, :3], moments, weights, count)
             centres = moments[:, :3]
             bias = width**2 * weights.log() - centres.square().sum(1) / 2
-            keys = torch.cat([centres, bias[:, None]], dim=1)
+            keys = torch.cat([centres, bias[:, None]], dim=1) / width**2
             self._scales.append(_Scale(width, _padded(keys), _padded(moments)))
         self._symmetrise = _SYMMETRISE.to(points.device)
         self._widths = points.new_tensor([width for width, _ in SCALES])[:, None, None]
 
-    def describe(self, points: Tensor, on_surface: bool) -> Tensor:
-        """At each scale: where the nearby wall is, which way it faces and how it curves."""
-        queries, left_out = _padded(F.pad(points, (0, 1), value=1)), int(not on_surface)
+    def means(self, points: Tensor, on_surface: bool, compiled: bool) -> list[Tensor]:
+        """Gaussian weights that sum to one are a softmax, which fused attention does quickly."""
+        queries = _padded(F.pad(points, (0, 1), value=1))
+        mean = for_many_points(softmax_means, len(points), compiled)
+        if not on_surface:
+            return [mean(queries, scale.keys, scale.moments) for scale in self._scales[1:]]
+        return [
+            torch.cat([mean(tile, near.keys, near.moments) for tile, near in scale.tiled(queries)])
+            for scale in self._scales
+        ]
+
+    def describe(self, points: Tensor, at_scales: list[Tensor]) -> Tensor:
+        """From their `means`: where the nearby wall is, which way it faces and how it curves."""
         # With the points last, the arithmetic runs along rows, which a CPU vectorises.
-        mean = _Scale.surface_means if on_surface else _Scale.means
-        means = torch.stack([mean(scale, queries).T for scale in self._scales[left_out:]])
+        means, left_out = torch.stack([each.T for each in at_scales]), len(SCALES) - len(at_scales)
         centre, normal, widths = means[:, :3], means[:, 3:6], self._widths[left_out:]
         bending = means[:, 6:15].unflatten(1, (3, 3)) - centre[:, :, None] * normal[:, None]
-        bending = self._symmetrise @ bending.flatten(1, 2) / widths
+        bending = thin_product(self._symmetrise, bending.flatten(1, 2)) / widths
         offset = (points.T.contiguous() - centre) / widths
         distance = (offset.square().sum(1, keepdim=True) + 1).sqrt()
         above = (offset * normal).sum(1, keepdim=True)

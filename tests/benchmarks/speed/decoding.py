@@ -1,6 +1,7 @@
 """The same function as the peer's, and queries a second."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from smart_core.model.trained import Normalisation, TrainedModel
 from tests.benchmarks.speed.timing import DEVICE, medians
 
 QUERIES = 16384 if DEVICE.type == "cpu" else 2**21  # of each kind
+WAYS = {"": False, ", compiled": True} if DEVICE.type == "cuda" else {"": False}
 CASE = CaseStore(assets.CORPUS).read(assets.case_name(27))  # held out
 
 
@@ -37,6 +39,13 @@ def paper_model(config, weights):
     inputs = {name: [-1, 1] for name in ("yaw", "fidelity")[: config.parameters]}
     scaling = Normalisation([0, 5, 6, 7], [0] * 8, [1] * 8, inputs)
     return TrainedModel(network, scaling, Scope({}, config.box, ("pressure", "velocity")), None)
+
+
+def fields_of(model):
+    """Each fast way by its label, and plain float32."""
+    torch.compiler.reset()
+    field = partial(PredictedField, model, CASE.sample, CASE.parameters)
+    return {way: field(compiled=compiled) for way, compiled in WAYS.items()}, field(torch.float32)
 
 
 @torch.inference_mode()
@@ -60,10 +69,7 @@ def parity(baseline):
 def queries_a_second(baseline):
     bundled = TrainedModel.load(assets.MODEL)
     bundled.network.to(DEVICE)
-    fast, plain = (
-        PredictedField(bundled, CASE.sample, CASE.parameters, precision)
-        for precision in (None, torch.float32)
-    )
+    fields, plain = fields_of(bundled)
     points, normals = (
         np.resize(rows, (QUERIES, 3)) for rows in (CASE.sample.points, CASE.sample.normals)
     )
@@ -71,29 +77,36 @@ def queries_a_second(baseline):
     peer = baseline(PAPER_PRESETS["paper-car"])
     decode = peer.decoder(tensor(CASE.sample.points), tensor([]))
     queries = tensor(np.concatenate([points, air]))
-    seconds = medians(
-        {
-            "theirs": lambda: decode(queries),
-            "surface": lambda: fast.surface(points, normals),
-            "volume": lambda: fast.volume(air),
-        }
-    )
+    work = {"theirs": partial(decode, queries)}
+    for way, field in fields.items():
+        work[way, "surface"] = partial(field.surface, points, normals)
+        work[way, "volume"] = partial(field.volume, air)
+    seconds = medians(work)
     theirs = 2 * QUERIES / seconds["theirs"]
     print(f"The paper's car model in {peer.name}: {theirs:,.0f} queries a second")
-    for name, rate in (
-        ("surface", QUERIES / seconds["surface"]),
-        ("volume", QUERIES / seconds["volume"]),
-        ("half of each", 2 * QUERIES / (seconds["surface"] + seconds["volume"])),
-    ):
-        print(f"The bundled model, {name}: {rate:,.0f} ({rate / theirs:.1f} times)")
+    for way, field in fields.items():
+        taken = {kind: seconds[way, kind] for kind in ("surface", "volume")}
+        taken["half of each"] = sum(taken.values()) / 2
+        for kind, each in taken.items():
+            rate = QUERIES / each
+            print(f"The bundled model{way}, {kind}: {rate:,.0f} ({rate / theirs:.1f} times)")
+        print(f"Against float32: {deviation(field, plain)}")
 
+
+def deviation(fast, plain):
     sample = CASE.sample
-    on_wall = [field.surface(sample.points, sample.normals) for field in (fast, plain)]
-    in_air = [field.volume(CASE.volume_points[:16384])[:, 1:] for field in (fast, plain)]
+
+    def answers(method, *arrays):
+        # As many as were timed, since few points are never compiled.
+        repeated = (np.resize(rows, (max(QUERIES, len(rows)), 3)) for rows in arrays)
+        return method(*repeated)[: len(arrays[0])]
+
+    on_wall = [answers(field.surface, sample.points, sample.normals) for field in (fast, plain)]
+    in_air = [answers(field.volume, CASE.volume_points[:16384])[:, 1:] for field in (fast, plain)]
     excess = np.subtract(*on_wall)
     drag = integrate_forces(sample.points, sample.area_vectors, excess, sample.frontal_area).cd
-    print(
-        f"Against float32: Cp {relative_l2(*(each[:, 0] for each in on_wall)):.2%}, "
+    return (
+        f"Cp {relative_l2(*(each[:, 0] for each in on_wall)):.2%}, "
         f"velocity {relative_l2(*in_air):.2%} a component, Cd {drag:+.5f}"
     )
 
@@ -107,21 +120,17 @@ def paper_models(baseline):
         config = replace(PAPER_PRESETS[name], sampled_points=256)
         peer = baseline(config)
         decode = peer.decoder(tensor(CASE.sample.points), tensor([1] * config.parameters))
-        model = paper_model(config, peer.weights())
-        field, plain = (
-            PredictedField(model, CASE.sample, CASE.parameters, precision)
-            for precision in (None, torch.float32)
-        )
-        work = {
-            "theirs": lambda decode=decode, queries=tensor(air): decode(queries),  # noqa: B008
-            "ours": lambda field=field: field.volume(air),
-        }
-        theirs, ours = (count / seconds for seconds in medians(work, 3).values())
-        # Without the free stream, which would hide the difference.
-        answers = [
-            each.volume(air[:2048]) - free_stream(CASE.parameters) for each in (field, plain)
-        ]
-        print(
-            f"{name}: {ours:,.0f} queries a second, {ours / theirs:.2f} times {peer.name}; "
-            f"{relative_l2(*(each[:, 1:] for each in answers)):.2%} from float32"
-        )
+        fields, plain = fields_of(paper_model(config, peer.weights()))
+        work = {way: partial(field.volume, air) for way, field in fields.items()}
+        seconds = medians({"theirs": partial(decode, tensor(air))} | work, 3)
+        checked = air[:2048] if DEVICE.type == "cpu" else air
+        for way, field in fields.items():
+            # Without the free stream, which would hide the difference.
+            answers = [
+                each.volume(checked) - free_stream(CASE.parameters) for each in (field, plain)
+            ]
+            print(
+                f"{name}{way}: {count / seconds[way]:,.0f} queries a second, "
+                f"{seconds['theirs'] / seconds[way]:.2f} times {peer.name}; "
+                f"{relative_l2(*(each[:, 1:] for each in answers)):.2%} from float32"
+            )

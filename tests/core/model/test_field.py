@@ -1,14 +1,18 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
 import trimesh
 
+from smart_core import Surrogate, assets
 from smart_core.analysis.metrics import relative_l2
 from smart_core.conditions import free_stream
 from smart_core.data.case import CHANNEL_MIRROR
 from smart_core.geometry.shapes import MIRROR, Mesh
 from smart_core.model.features import INPUT_MIRROR, Surroundings
 from smart_core.model.field import PredictedField
+from smart_core.model.hardware import FEW_POINTS
 from smart_core.model.potential import PotentialFlow
 from tests.helpers import prepared
 
@@ -78,6 +82,27 @@ def test_reduced_precision_stays_close_to_float32(surrogate, case):
         for precision in (torch.bfloat16, torch.float32)
     )
     assert 0 < relative_l2(fast[:, 0], plain[:, 0]) < 0.005
+
+
+def test_asking_for_the_compiler_changes_nothing_on_a_cpu(case):
+    air = np.resize(case.volume_points, (2 * FEW_POINTS + 2, 3))
+    with patch.object(torch, "compile", None):
+        plain, asked = (
+            Surrogate.load(compile=wanted).predict(assets.EXAMPLES / "saloon.ply").field.volume(air)
+            for wanted in (False, True)
+        )
+    assert (asked == plain).all()
+
+
+@pytest.mark.filterwarnings("ignore:flex_attention called without")
+def test_the_features_are_the_same_as_written_for_the_compiler(case):
+    surroundings = Surroundings(case.sample, torch.tensor(free_stream({"yaw": 5})[1:]))
+    air = torch.tensor(case.volume_points[:200])
+    plain = surroundings.inputs(air)
+    with patch.object(torch.compiler, "is_compiling", lambda: True):
+        written = surroundings.inputs(air)
+    assert not written.equal(plain)
+    torch.testing.assert_close(written, plain, atol=2e-3, rtol=0)
 
 
 def test_far_away_there_is_only_the_free_stream(surrogate, case):
