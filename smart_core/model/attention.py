@@ -62,10 +62,10 @@ def _suits_own_kernel(queries: Tensor) -> bool:
     return torch.compiler.is_compiling() and is_narrow and not torch.is_grad_enabled()
 
 
-def _in_own_kernel(*head: Tensor, **options: Any) -> Tensor:
+def _in_own_kernel(queries: Tensor, keys: Tensor, values: Tensor, **options: Any) -> Tensor:
     from torch.nn.attention.flex_attention import flex_attention  # a second to import
 
-    return cast(Tensor, flex_attention(*head, **options))
+    return cast(Tensor, flex_attention(queries, keys, values, **options))
 
 
 def _suits_tiles(queries: Tensor) -> bool:
