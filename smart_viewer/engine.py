@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from smart_core.analysis.box import Box
 from smart_core.analysis.forces import Coefficients
 from smart_core.analysis.streamlines import COARSE, FINE
+from smart_core.analysis.trust import Trust
 from smart_core.charts import Chart
 from smart_core.conditions import Conditions
 from smart_core.errors import CancelledError
@@ -16,6 +17,7 @@ from smart_core.geometry.body import Geometry
 from smart_core.study import plots
 from smart_core.study.differences import field_errors
 from smart_core.study.table import Entry, tabulate
+from smart_core.surrogate import Surrogate
 from smart_viewer.library import Library, Memo, wind_of
 from smart_viewer.panes import PaneMaker
 from smart_viewer.picture import PLOTS, Pane, Picture, quantity_for
@@ -43,14 +45,15 @@ class Engine:
         self._flows.forget_use()
         picture = self._surfaces(session)
         shown = session.flows, session.display.surface
+        is_draft = session.dragging or shown[:1] != self._shown[:1]
         is_new, self._shown = shown != self._shown, shown
         # A box that is let go has its coarse air on show already.
         is_released, self._dragging = self._dragging and not is_new, session.dragging
         if session.dragging or not (is_released or self._panes.has_air(picture, FINE)):
+            early = replace(picture, is_draft=is_draft)
             if is_new:
-                yield picture
-            picture = self._panes.detailed(picture)
-            yield self._panes.with_air(picture, COARSE, lambda: is_stale() and not session.dragging)
+                yield early
+            yield self._panes.with_air(early, COARSE, lambda: is_stale() and not session.dragging)
         if session.dragging:
             return
         picture = self._with_table(picture, is_stale)
@@ -79,7 +82,7 @@ class Engine:
             conditions = wind_of(truth)
         picture = Picture(
             *(session, surrogate, library.geometry(session, 0), geometry, conditions),
-            surrogate.trust(geometry, conditions),
+            self._trust(surrogate, geometry, conditions),
             compare,
             quantity_for(display.surface, scope.fields, "Pressure"),
             quantity_for(display.air, scope.fields, "Speed"),
@@ -91,18 +94,21 @@ class Engine:
             return self._panes.detailed(picture)
         return picture
 
+    def _trust(self, surrogate: Surrogate, geometry: Geometry, conditions: Conditions) -> Trust:
+        key = surrogate, geometry, conditions
+        return self._flows.get(key, lambda: surrogate.trust(geometry, conditions))
+
     def _predicted(self, picture: Picture, index: int) -> Flow | None:
         """None for a design that is held back."""
         surrogate, conditions = picture.surrogate, picture.conditions
         geometry = self.library.geometry(picture.session, index)
 
         def predict() -> Flow | None:
-            is_selected = index == picture.session.selected
-            trust = picture.trust if is_selected else surrogate.trust(geometry, conditions)
+            trust = self._trust(surrogate, geometry, conditions)
             if geometry.doubt or trust.refuses(picture.session.forced):
                 return None
             with ThreadPoolExecutor() as meanwhile:
-                if is_selected:
+                if index == picture.session.selected:
                     meanwhile.submit(self._panes.first_skin, geometry)
                 flow = surrogate.flow(geometry, conditions, trust)
                 _ = flow.forces  # worked out here, so that the window only reads them

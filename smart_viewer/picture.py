@@ -60,6 +60,7 @@ class Picture:
     table: "Table | None" = None
     charts: tuple[Chart, ...] | None = None
     probe_line: np.ndarray | None = None
+    is_draft: bool = False  # soon replaced, so worth drawing only quickly
     finished: bool = False
 
     @property

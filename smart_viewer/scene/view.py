@@ -53,8 +53,8 @@ class SceneView(QWidget):
         renderers = list(self.plotter.renderers)
         self.viewports = [Viewport(renderer, self.devicePixelRatioF()) for renderer in renderers]
         self.handles = BoxHandles(self.plotter, renderers)
-        self.handles.held.connect(self.set_moving)
-        self._moving, self._panes = False, 1
+        self.handles.held.connect(self._set_moving)
+        self._is_moving, self._is_draft, self._panes = False, False, 1
         self.captions = [label(role="caption", centred=True, wrap=True) for _ in renderers]
         # Of the surface and the air, then of their differences.
         self.bars = [ColourBar() for _ in range(4)]
@@ -72,7 +72,7 @@ class SceneView(QWidget):
         layout.addLayout(bars)
 
     def show_picture(self, picture: Picture) -> None:
-        panes = picture.panes
+        panes, self._is_draft = picture.panes, picture.is_draft
         self._panes = count = len(panes)
         for index, (viewport, caption) in enumerate(
             zip(self.viewports, self.captions, strict=True)
@@ -81,7 +81,6 @@ class SceneView(QWidget):
             viewport.renderer.SetDraw(bool(pane))
             viewport.renderer.SetInteractive(bool(pane))
             viewport.show(picture, pane)
-            viewport.set_moving(self._moving)
             caption.setVisible(bool(pane))
             if pane:
                 viewport.renderer.SetViewport(index / count, 0, (index + 1) / count, 1)
@@ -94,19 +93,12 @@ class SceneView(QWidget):
             has_air &= display.streamlines or display.slice
             for quantity, is_shown in ((picture.surface, bool(flows)), (picture.air, has_air)):
                 next(bars).display(picture.scale(quantity, is_difference) if is_shown else None)
+        self._choose_quality()
         self._render()
 
     def draw_unseen(self, size: QSize) -> None:
         self.plotter.resize(size)
         self.plotter.grabFramebuffer()
-
-    def set_moving(self, moving: bool) -> None:
-        """While the camera or the box moves, a lighter body is drawn, without smoothing."""
-        self._moving = moving
-        self.plotter.GetRenderWindow().SetMultiSamples(0 if moving else SAMPLES)
-        for viewport in self.viewports:
-            viewport.set_moving(moving)
-        self.plotter.update()
 
     def restyle(self) -> None:
         for viewport in self.viewports:
@@ -143,6 +135,18 @@ class SceneView(QWidget):
         )
         centre = camera.focal_point + bounds.mean(axis=0) - before.mean(axis=0)
         self.set_camera((*(centre + gain * camera.distance * towards), *centre))
+
+    def _set_moving(self, is_moving: bool) -> None:
+        self._is_moving = is_moving
+        self._choose_quality()
+        self.plotter.update()
+
+    def _choose_quality(self) -> None:
+        """A draft, or a view that moves, is drawn with a lighter body and without smoothing."""
+        is_quick = self._is_moving or self._is_draft
+        self.plotter.GetRenderWindow().SetMultiSamples(0 if is_quick else SAMPLES)
+        for viewport in self.viewports:
+            viewport.draw_quickly(is_quick)
 
     @property
     def _towards_camera(self) -> np.ndarray:

@@ -107,8 +107,8 @@ class Viewport:
         self._grid.show(self._edges if has_ground else None)
         self._show_wind(picture)
 
-    def set_moving(self, moving: bool) -> None:
-        is_light = moving and self._light_body.mesh is not None
+    def draw_quickly(self, is_quick: bool) -> None:
+        is_light = is_quick and self._light_body.mesh is not None
         self._light_body.actor.visibility = is_light
         self.body.actor.visibility = not is_light
 
