@@ -107,10 +107,11 @@ class Engine:
             trust = self._trust(surrogate, geometry, conditions)
             if geometry.doubt or trust.refuses(picture.session.forced):
                 return None
+            # Alone: the encoder's threads wait for each other if one has to share its core.
+            flow = surrogate.flow(geometry, conditions, trust)
             with ThreadPoolExecutor() as meanwhile:
                 if index == picture.session.selected:
                     meanwhile.submit(self._panes.first_skin, geometry)
-                flow = surrogate.flow(geometry, conditions, trust)
                 _ = flow.forces  # worked out here, so that the window only reads them
             return flow
 
