@@ -39,6 +39,24 @@ def test_a_drop_shows_pressure_streamlines_and_the_apis_forces(
     assert ((green > red + 40) & (green > blue + 20)).sum() > 3000, "the streamlines"
 
 
+def test_a_new_flow_is_drawn_light_until_it_is_refined(opened, finishing, monkeypatch):
+    scene, drawn_whole = opened.stage.scene, []
+    show = scene.show_picture
+
+    def watched(picture):
+        show(picture)
+        drawn_whole.append(scene.viewports[0].body.actor.visibility)
+
+    monkeypatch.setattr(scene, "show_picture", watched)
+    with finishing():
+        opened.docks.wind.yaw.setValue(4)
+    assert drawn_whole == [False, False, True]
+    drawn_whole.clear()
+    with finishing():
+        opened.show_as(slice=True)
+    assert drawn_whole == [True, True]
+
+
 def test_a_drop_on_the_3d_view_or_a_panel_opens_the_file_too(opened, finishing):
     for name, over in (
         ("pickup.ply", opened.stage.scene.plotter),
