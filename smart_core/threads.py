@@ -4,17 +4,14 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 
 # With more threads or fewer rows each, they mostly wait for the interpreter.
 MOST_THREADS, LEAST_ROWS = min(os.cpu_count() or 1, 8), 500
 
-Result = TypeVar("Result")
 
-
-def on_each(work: Callable[..., Result], *items: Iterable) -> list[Result]:
+def on_each[Result](work: Callable[..., Result], *items: Iterable) -> list[Result]:
     """As `map`. The work must not share itself out again, or the threads wait for each other."""
     return [*_pool(os.getpid()).map(work, *items)]
 

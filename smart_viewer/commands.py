@@ -49,7 +49,7 @@ Apache License 2.0"""
 
 
 class Commands:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         self._window = window
         self._toolbar = window.addToolBar("Toolbar")
         self._toolbar.setObjectName("Toolbar")

@@ -27,7 +27,7 @@ RIGHT, BOTTOM = Qt.DockWidgetArea.RightDockWidgetArea, Qt.DockWidgetArea.BottomD
 
 
 class Docks:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         self._window, files = window, window.files
         self.results, self.wind, self.display = ResultsPanel(), WindPanel(), DisplayPanel()
         self.probe, self.placement = ProbePanel(), PlacementPanel()

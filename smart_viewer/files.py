@@ -28,7 +28,7 @@ FLOWS = (".h5", ".vtp", ".vtu", ".vtk", ".vti", ".foam", ".toml")
 class Files(QObject):
     written = Signal(object)  # a Path
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self.jobs = window, list[Job]()
 

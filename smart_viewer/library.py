@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +28,6 @@ from smart_viewer.session import Session, Truth, stamp_of
 
 MOST_TRUTH_POINTS = 1_500_000  # of each kind
 
-T = TypeVar("T")
-
 
 class DesignError(Exception):
     """One design could not be read; its cause is a SmartError."""
@@ -48,7 +46,7 @@ class Memo:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._used or key in self._idle
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._used:
             self._used[key] = self._idle.pop(key) if key in self._idle else compute()
         return self._used[key]

@@ -29,35 +29,35 @@ class Pane:
     """One flow, or one less another. Meshes are in the body frame."""
 
     caption: str
-    geometry: "Geometry"
-    body: "pv.PolyData"
-    flow: "Flow | None" = None
-    less: "Flow | None" = None
+    geometry: Geometry
+    body: pv.PolyData
+    flow: Flow | None = None
+    less: Flow | None = None
     sample_values: np.ndarray | None = None
-    light_body: "pv.PolyData | None" = None
-    streamlines: "pv.PolyData | None" = None
-    slice: "pv.DataSet | None" = None
-    bubble: "pv.PolyData | None" = None
+    light_body: pv.PolyData | None = None
+    streamlines: pv.PolyData | None = None
+    slice: pv.DataSet | None = None
+    bubble: pv.PolyData | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     session: Session
-    surrogate: "Surrogate"
-    baseline: "Geometry"  # sets the box, which then stays put from one variant to the next
-    geometry: "Geometry"  # of the selected design, as all else here
+    surrogate: Surrogate
+    baseline: Geometry  # sets the box, which then stays put from one variant to the next
+    geometry: Geometry  # of the selected design, as all else here
     conditions: Conditions  # a solved case has its own
-    trust: "Trust"
+    trust: Trust
     compare: Comparison  # what the session asks for, if that can be had
     surface: Quantity
     air: Quantity
     panes: tuple[Pane, ...] = ()
-    prediction: "Flow | None" = None  # None while only the shape is shown
-    truth: "Flow | None" = None
+    prediction: Flow | None = None  # None while only the shape is shown
+    truth: Flow | None = None
     # These come with the later pictures of a session.
     errors: dict[str, dict[str, float]] = field(default_factory=dict)  # by region
-    entries: tuple["Entry", ...] = ()
-    table: "Table | None" = None
+    entries: tuple[Entry, ...] = ()
+    table: Table | None = None
     charts: tuple[Chart, ...] | None = None
     probe_line: np.ndarray | None = None
     is_draft: bool = False  # soon replaced, so worth drawing only quickly

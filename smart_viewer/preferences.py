@@ -32,7 +32,7 @@ class Preferences:
         try:
             groups = json.loads(str(self._settings.value("recent", "[]")))
             return [[Path(name) for name in group] for group in groups if group]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return []
 
     @property

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from smart_viewer.window import MainWindow
 
 
-def ask_if_held_back(window: "MainWindow", picture: Picture) -> None:
+def ask_if_held_back(window: MainWindow, picture: Picture) -> None:
     banner = window.stage.question_banner
     if picture.is_refused:
         actions = {"Predict anyway": lambda: window.change(forced=True)}
@@ -33,7 +33,7 @@ def ask_if_held_back(window: "MainWindow", picture: Picture) -> None:
 
 
 def ask_about_truth(
-    window: "MainWindow", session: Session, index: int, message: str, arrays: tuple[str, ...]
+    window: MainWindow, session: Session, index: int, message: str, arrays: tuple[str, ...]
 ) -> None:
     design = session.designs[index]
     truth = design.truth
@@ -50,7 +50,7 @@ def ask_about_truth(
     questions.open()
 
 
-def offer_the_other_reading(window: "MainWindow", files: tuple[Path, ...]) -> None:
+def offer_the_other_reading(window: MainWindow, files: tuple[Path, ...]) -> None:
     """Of several files that have just been opened."""
     readings = {
         "one body": (Design(files),),

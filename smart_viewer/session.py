@@ -47,7 +47,7 @@ class Design:
             return self.truth.case or self.truth.paths[0].name
         return " + ".join(file.name for file in self.files)
 
-    def stamped(self) -> "Design":
+    def stamped(self) -> Design:
         return replace(self, stamp=tuple(map(stamp_of, self.files or self.paths)))
 
 
@@ -118,37 +118,37 @@ class Session:
         """Sessions that agree in this show the same flows."""
         return *self.shapes, self.selected, self.compare, self.conditions, self.forced
 
-    def opened(self, designs: tuple[Design, ...]) -> "Session":
+    def opened(self, designs: tuple[Design, ...]) -> Session:
         """A new study, in the same wind and with the same display."""
         fresh = Session(self.model, conditions=self.conditions, display=self.display)
         compare: Comparison = "truth" if designs[0].truth else "nothing"
         return replace(fresh, designs=tuple(each.stamped() for each in designs), compare=compare)
 
-    def with_variants(self, designs: tuple[Design, ...]) -> "Session":
+    def with_variants(self, designs: tuple[Design, ...]) -> Session:
         if not self.designs:
             return self.opened(designs)
         added = self.designs + tuple(each.stamped() for each in designs)
         return replace(self, designs=added, selected=len(added) - 1, compare="baseline")
 
-    def with_design(self, index: int, design: Design) -> "Session":
+    def with_design(self, index: int, design: Design) -> Session:
         return replace(self, designs=(*self.designs[:index], design, *self.designs[index + 1 :]))
 
-    def without(self, index: int) -> "Session":
+    def without(self, index: int) -> Session:
         designs = self.designs[:index] + self.designs[index + 1 :]
         selected = max(self.selected - (index <= self.selected), 0)
         return replace(self, designs=designs, selected=selected)
 
-    def with_baseline(self, index: int) -> "Session":
+    def with_baseline(self, index: int) -> Session:
         return replace(
             self, designs=(self.designs[index], *self.without(index).designs), selected=0
         )
 
-    def with_plot(self, plot: str) -> "Session":
+    def with_plot(self, plot: str) -> Session:
         """Which follows the window's layout: none is worked out while its panel is out of sight."""
         return replace(self, display=replace(self.display, plot=plot))
 
-    def placed(self, options: PlacementOptions) -> "Session":
+    def placed(self, options: PlacementOptions) -> Session:
         return replace(self, options=options, box=WHOLE_CAR, forced=False)
 
-    def restamped(self) -> "Session":
+    def restamped(self) -> Session:
         return replace(self, designs=tuple(design.stamped() for design in self.designs))

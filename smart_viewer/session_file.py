@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from smart_core.analysis.box import PRESET_NAMES, Box
 from smart_core.conditions import Conditions
@@ -23,7 +23,6 @@ VERSION = 1
 MOST_BYTES = 2**22
 
 Camera = tuple[float, ...]  # its position, then what it looks at
-T = TypeVar("T")
 
 
 def save_session(session: Session, camera: Camera, path: Path) -> None:
@@ -84,7 +83,7 @@ def load_session(path: Path) -> tuple[Session, Camera]:
         raise SmartError(f"{path}: not a session that can be opened ({error})") from error
 
 
-def _built(kind: type[T], state: dict[str, Any], **ready: Any) -> T:
+def _built[T](kind: type[T], state: dict[str, Any], **ready: Any) -> T:
     plain = {key: value for key, value in state.items() if value is not None and key not in ready}
     return kind(**checked(plain, kind), **ready)
 

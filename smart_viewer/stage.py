@@ -49,7 +49,7 @@ class Stage(QWidget):
             layout.addWidget(banner)
         layout.addWidget(self._pages, 1)
 
-    def prepare(self) -> "SceneView":
+    def prepare(self) -> SceneView:
         # By now the worker has imported VTK, which would otherwise hold up the window's opening.
         from smart_viewer.scene.view import SceneView
 

@@ -192,7 +192,7 @@ class MainWindow(QMainWindow):
             if not self.grab().save(str(draft), "PNG"):
                 raise SmartError(f"{path}: cannot be written")
 
-    def _use_model(self, session: Session, surrogate: "Surrogate") -> None:
+    def _use_model(self, session: Session, surrogate: Surrogate) -> None:
         if surrogate is self.surrogate or session.model != self.session.model:
             return
         self.surrogate = surrogate
@@ -204,7 +204,7 @@ class MainWindow(QMainWindow):
         if self.docks.browser.scored or self.docks.browser.job.is_running:
             self.docks.browser.browse(self.docks.browser.dataset, surrogate.model)
 
-    def _open_sorted(self, found: "Sorted") -> None:
+    def _open_sorted(self, found: Sorted) -> None:
         if found.incoming is not self.session.incoming:
             return
         designs, files = found.designs, found.incoming.paths

@@ -26,7 +26,7 @@ class Box:
     ) -> "Box":
         """The box between two corners, kept above the ground and not too thin to see."""
         low, high = np.minimum(corner, opposite), np.maximum(corner, opposite)
-        if not np.isfinite([low, high]).all():
+        if not np.isfinite(np.stack([low, high])).all():
             raise SmartError("the box's bounds must be finite numbers")
         low[2] = max(low[2], floor)
         return cls(

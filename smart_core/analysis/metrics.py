@@ -20,8 +20,9 @@ def norm_ratio(error_squares: ArrayLike, truth_squares: ArrayLike) -> float:
 
 def r_squared(predicted: ArrayLike, truth: ArrayLike) -> float | None:
     """None where the truth does not vary."""
-    spread = np.var(np.asarray(truth))
-    return float(1 - np.mean(np.subtract(predicted, truth) ** 2) / spread) if spread else None
+    truth = np.asarray(truth)
+    spread = np.var(truth)
+    return float(1 - np.mean((np.asarray(predicted) - truth) ** 2) / spread) if spread else None
 
 
 def describe_errors(errors: dict[str, float]) -> str:

@@ -4,14 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar, cast
+from typing import cast
 
 import torch
 
 # Up to this many, launching a GPU's kernels takes longer than running them, compiled or not.
 FEW_POINTS = 16384
-
-Work = TypeVar("Work", bound=Callable)
 
 
 def best_device() -> torch.device:
@@ -35,7 +33,7 @@ def decoding_precision(device: torch.device) -> torch.dtype:
     return torch.float16 if device.type == "cuda" else fast_precision(device)
 
 
-def for_many_points(function: Work, count: int, compiled: bool) -> Work:
+def for_many_points[Work: Callable](function: Work, count: int, compiled: bool) -> Work:
     """Compiled, if that is wanted and there are enough points for it to pay."""
     return cast(Work, _compiled(function)) if compiled and count > FEW_POINTS else function
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 import torch.distributed as dist
@@ -12,8 +11,6 @@ from torch import Tensor
 
 from smart_core.errors import SmartError
 from smart_core.model.hardware import best_device
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Processes:
     def share(self) -> slice:
         return slice(self.rank, None, self.count)
 
-    def leaders(self, value: T) -> T:
+    def leaders[T](self, value: T) -> T:
         """The first process's value, in all of them."""
         values = [value]
         if self.count > 1:

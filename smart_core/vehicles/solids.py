@@ -65,9 +65,9 @@ def subtract(a: Field, b: Field, radius: float = 0.0) -> Field:
 
 
 def bell(distance: Value, width: float) -> Field:
-    return np.exp(-np.minimum((distance / width) ** 2, 30))
+    return np.exp(-np.minimum((np.asarray(distance) / width) ** 2, 30))
 
 
 def ramp(distance: Value, softness: float) -> Field:
     """max(distance, 0) with its corner softened."""
-    return (distance + np.sqrt(distance**2 + softness**2)) / 2
+    return np.asarray(distance + np.sqrt(distance**2 + softness**2)) / 2

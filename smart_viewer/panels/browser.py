@@ -50,7 +50,7 @@ class BrowserPanel(QWidget):
         self.job.progressed.connect(self._show)
         self.job.succeeded.connect(self._show)
 
-    def browse(self, dataset: Path, model: "TrainedModel") -> None:
+    def browse(self, dataset: Path, model: TrainedModel) -> None:
         self.dataset = dataset
         self._show(([], None))
         self.job.start(lambda cancelled, report: _score_all(dataset, model, cancelled, report))
@@ -72,7 +72,7 @@ class BrowserPanel(QWidget):
 
 
 def _score_all(
-    dataset: Path, model: "TrainedModel", cancelled: Event, report: Callable[[Any], None]
+    dataset: Path, model: TrainedModel, cancelled: Event, report: Callable[[Any], None]
 ) -> tuple[list[Scored], int]:
     from smart_viewer.library import cases_in
 
@@ -89,7 +89,7 @@ def _score_all(
     return scored, len(cases)
 
 
-def _score(truth: Truth, model: "TrainedModel") -> Scored:
+def _score(truth: Truth, model: TrainedModel) -> Scored:
     from smart_core.training.evaluation import POINTS, score
     from smart_viewer.library import read_truth
 

@@ -57,7 +57,7 @@ class DesignsPanel(QWidget):
                 )
             )
 
-    def display(self, session: Session, table: "Table | None") -> None:
+    def display(self, session: Session, table: Table | None) -> None:
         """Without a table that is true of the session, only the designs' names are shown."""
         self._references = session.references
         rows = []

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class ModelCard(QDialog):
-    def __init__(self, parent: QWidget, surrogate: "Surrogate") -> None:
+    def __init__(self, parent: QWidget, surrogate: Surrogate) -> None:
         super().__init__(parent)
         self.setWindowTitle("Model Card")
         self.resize(1010, 760)

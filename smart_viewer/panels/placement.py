@@ -43,7 +43,7 @@ class PlacementPanel(QWidget):
         self.units.textActivated.connect(lambda units: self._state(units=units, ride_height=None))
         self.ride_height.valueChanged.connect(lambda height: self._state(ride_height=height))
 
-    def display(self, geometry: "Geometry", options: PlacementOptions) -> None:
+    def display(self, geometry: Geometry, options: PlacementOptions) -> None:
         self._placement, self._options = geometry.placement, options
         self.description.setText(geometry.description)
         self.units.setCurrentText(geometry.placement.units)

@@ -74,7 +74,7 @@ class VerificationPanel(QWidget):
             stored_as = f"{name[:80].lstrip('.')}-{datetime.now():%Y%m%d-%H%M%S}"
             store.check_can_add(stored_as)
 
-            def show(progress: "Progress") -> None:
+            def show(progress: Progress) -> None:
                 nonlocal last
                 if progress.stage != last[0] or time.monotonic() - last[1] > REDRAW_SECONDS:
                     last = progress.stage, time.monotonic()

@@ -35,7 +35,7 @@ class WindPanel(QWidget):
         for number in (self.speed, self.yaw, self.density):
             number.valueChanged.connect(self._report)
 
-    def offer(self, scope: "Scope") -> None:
+    def offer(self, scope: Scope) -> None:
         low, high = scope.ranges["yaw"]
         self._yaw_slider.setVisible(high > low)
         for number in self.settings.values():
