@@ -73,6 +73,8 @@ def _suits_tiles(queries: Tensor) -> bool:
     is_accelerated = queries.dtype == torch.bfloat16 and torch.cpu._is_amx_tile_supported()
     return (
         queries.is_cpu
+        # With narrower vectors, the fused kernel is the quicker.
+        and torch.backends.cpu.get_cpu_capability() == "AVX512"
         and queries.dtype in TILES
         and not (is_accelerated or queries.requires_grad)
         and queries.shape[2] >= LEAST_QUERIES

@@ -11,6 +11,12 @@ from smart_core.model.attention import Memory, attend
 from smart_core.model.hardware import one_thread
 
 
+@pytest.fixture(autouse=True, scope="module")
+def wide_vectors():
+    with patch.object(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512"):
+        yield
+
+
 def problem(seed, queries=600, keys=700):
     torch.manual_seed(seed)
     return torch.randn(2, 2, queries, 16), Memory(*torch.randn(2, 2, 2, keys, 16))
