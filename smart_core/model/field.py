@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
 
 from smart_core.conditions import free_stream, mirrored
 from smart_core.data.case import CHANNEL_MIRROR, PREDICTED, SURFACE, VOLUME, channels_of
@@ -31,7 +32,7 @@ ANCHORED_POINTS = 3072
 FADE = 0.5
 # Within this many body lengths of the centre plane, the two sides' answers are blended.
 SEAM = 0.015
-# So few queries cost little more than the call itself, so each goes to both sides at once.
+# So few queries cost little more than the call itself, so the two sides share one.
 FEW_QUERIES = 192
 
 
@@ -124,21 +125,21 @@ class PredictedField:
         if len(self._sides) == 1:
             return self._decode(self._latents, queries[None])[0]
         share = (0.5 + queries[:, 1:2] / (2 * SEAM)).clamp(0, 1)
+        on_right, on_left = (near.nonzero()[:, 0] for near in (share > 0, share < 1))
+        asked = [queries[on_right], queries[on_left] * self._input_mirror]
         if len(queries) <= FEW_QUERIES:
-            both = torch.stack([queries, queries * self._input_mirror])
-            right, left = self._decode(self._latents, both)
+            answers = [*self._decode(self._latents, pad_sequence(asked, batch_first=True))]
         else:
-            right, left = queries.new_zeros(2, len(queries), len(self._output_mirror))
-            rows = (share[:, 0] > 0).nonzero()[:, 0]
-            right[rows] = self._decode(self._sides[0], queries[None, rows])[0]
-            rows = (share[:, 0] < 1).nonzero()[:, 0]
-            left[rows] = self._decode(self._sides[1], queries[None, rows] * self._input_mirror)[0]
+            pairs = zip(self._sides, asked, strict=True)
+            answers = [self._decode(side, each[None])[0] for side, each in pairs]
+        right, left = queries.new_zeros(2, len(queries), len(self._output_mirror))
+        right[on_right], left[on_left] = answers[0][: len(on_right)], answers[1][: len(on_left)]
         return torch.lerp(left * self._output_mirror, right, share)
 
     def _decode(self, latents: list[Latent], queries: Tensor) -> Tensor:
         # Each new shape costs the CPU's matrix library time and memory, so there are few of them.
         count = queries.shape[1]
-        grain = 32 if count <= FEW_QUERIES else 256
+        grain = 16 if count <= FEW_QUERIES else 256
         chunks = F.pad(queries, (0, 0, 0, -count % grain)).split(self.chunk_size, dim=1)
         decode = for_many_points(Smart.decode, count, self._compiled)
         with autocast(self._device, self._precision):
