@@ -84,6 +84,7 @@ class Stage(QWidget):
             scene.refit(self._framed(before), len(before.panes), self._framed(picture))
         self.next_camera = ()
         self._pages.setCurrentWidget(scene)
+        scene.handles.catch_up()
 
     def show_box(self, box: Box | None) -> None:
         if self.scene:

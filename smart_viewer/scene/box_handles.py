@@ -77,6 +77,12 @@ class BoxHandles(QObject):
             self._centre.copy_from(pv.PolyData(_handles(box)[:1]))
             self._faces.copy_from(pv.PolyData(_handles(box)[1:]))
 
+    def catch_up(self) -> None:
+        """Report a move that is waiting, for a frame that is about to be drawn anyway."""
+        if self._rest.isActive():
+            self._rest.stop()
+            self.dragged.emit(self._moved_to, True)
+
     def position_of(self, handle: int) -> QPointF:
         """Where a handle of the first viewport is, in the widget's pixels."""
         assert self.box

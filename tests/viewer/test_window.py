@@ -90,6 +90,19 @@ def test_the_open_dialog_and_the_examples_open_files(window, finishing, qtbot, m
     assert window.picture.geometry.name == str(SALOON)
 
 
+def test_a_picture_brings_the_dragged_box_with_it(opened, qtbot):
+    scene, before = opened.stage.scene, box_of(opened)
+    start = scene.handles.position_of(CENTRE).toPoint()
+    qtbot.mousePress(scene.plotter, LEFT, pos=start)
+    qtbot.mouseMove(scene.plotter, start + QPoint(40, 0))
+    assert box_of(opened) == before
+    opened.worker.pictured.emit(opened.picture)
+    assert scene.handles.box == box_of(opened) != before
+    qtbot.mouseRelease(scene.plotter, LEFT, pos=start + QPoint(40, 0))
+    opened.worker.pictured.emit(opened.picture)
+    assert not opened.session.dragging
+
+
 def test_dragging_the_box_into_the_wake_predicts_there_alone(opened, finishing, qtbot, monkeypatch):
     opened.docks.bring_up(opened.docks.probe)
     with finishing():
