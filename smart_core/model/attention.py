@@ -12,16 +12,8 @@ SHORT_MEMORY = 512
 # key, since a sum over several tiles would be rounded at each.
 TILES = {torch.float32: (256, 512), torch.bfloat16: (2**31, 256)}
 LEAST_QUERIES = 512
-# Heads of these widths gain from a kernel of their own; the ready-made ones pad them to 64.
-NARROW_HEADS = (16, 32)
-NARROW_KERNEL = {
-    "BLOCK_M": 64,
-    "BLOCK_N": 64,
-    "num_warps": 4,
-    "num_stages": 3,
-    "PRESCALE_QK": True,
-    "ROWS_GUARANTEED_SAFE": True,
-}
+# Such a head gains most from a GPU kernel of its own; the ready-made ones pad it to 64.
+NARROW_HEAD = 16
 
 
 class Memory(NamedTuple):
@@ -38,7 +30,7 @@ def attend(queries: Tensor, memory: Memory) -> Tensor:
         # Twice as fast as the CPU's fused kernel, which gains nothing from bfloat16.
         return (queries @ (keys.mT * keys.shape[-1] ** -0.5)).softmax(-1) @ values
     if not is_short and _suits_own_kernel(queries):
-        return _in_own_kernel(queries, keys, values, kernel_options=NARROW_KERNEL)
+        return _in_own_kernel(queries, keys, values)
     if not is_short and _suits_tiles(queries):
         heads = zip(*(part.flatten(0, 1) for part in (queries, keys, values)), strict=True)
         mixed = torch.stack([_in_tiles(*head) for head in heads])
@@ -58,7 +50,7 @@ def softmax_means(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
 
 
 def _suits_own_kernel(queries: Tensor) -> bool:
-    is_narrow = queries.shape[3] in NARROW_HEADS
+    is_narrow = queries.shape[3] == NARROW_HEAD
     return torch.compiler.is_compiling() and is_narrow and not torch.is_grad_enabled()
 
 
