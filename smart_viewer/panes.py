@@ -176,7 +176,7 @@ class _Air:
             is_solid, return_distances=False, return_indices=True
         )
         sheet[VALUES] = shown[tuple(nearest)].ravel()
-        return sheet.extract_points(np.flatnonzero(~is_solid).tolist())
+        return sheet.extract_points(~is_solid.ravel())  # type: ignore[arg-type]
 
     def _bubble(self, flow: Flow) -> pv.PolyData | None:
         low, high = flow.geometry.mesh.bounds + BUBBLE_REACH

@@ -52,7 +52,7 @@ class BoxHandles(QObject):
         self._is_held = False
         self._moved_to: Box | None = None
         self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(lambda: self.dragged.emit(self._moved_to, True))
+        self._rest.timeout.connect(self._report_move)
         self._actors: list[Any] = [
             pv.Actor(pv.DataSetMapper(self._outline), pv.Property(lighting=False)),
             _dots(self._centre, 16 * ratio),
@@ -80,8 +80,7 @@ class BoxHandles(QObject):
     def catch_up(self) -> None:
         """Report a move that is waiting, for a frame that is about to be drawn anyway."""
         if self._rest.isActive():
-            self._rest.stop()
-            self.dragged.emit(self._moved_to, True)
+            self._report_move()
 
     def position_of(self, handle: int) -> QPointF:
         """Where a handle of the first viewport is, in the widget's pixels."""
@@ -120,6 +119,10 @@ class BoxHandles(QObject):
             self._widget.setCursor(shapes.SizeAllCursor if hovering else shapes.ArrowCursor)
             self._point(event.position())
         return self._drag is not None
+
+    def _report_move(self) -> None:
+        self._rest.stop()
+        self.dragged.emit(self._moved_to, True)
 
     @property
     def _frame_seconds(self) -> float:
