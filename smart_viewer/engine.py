@@ -52,11 +52,13 @@ class Engine:
         if session.dragging or not (is_released or self._panes.has_air(picture, FINE)):
             early = replace(picture, is_draft=is_draft)
             if is_new:
-                yield early
+                # A body's first forces take as long again as its pressure.
+                yield _with_forces(early) if self._panes.is_detailed(early.geometry) else early
+            early = _with_forces(early)
             yield self._panes.with_air(early, COARSE, lambda: is_stale() and not session.dragging)
         if session.dragging:
             return
-        picture = self._with_table(picture, is_stale)
+        picture = self._with_table(_with_forces(picture), is_stale)
         picture = self._panes.with_air(self._with_errors(picture), FINE, is_stale)
         picture = self._panes.detailed(picture)
         if session.display.plot and picture.entries:
@@ -112,7 +114,7 @@ class Engine:
             with ThreadPoolExecutor() as meanwhile:
                 if index == picture.session.selected:
                     meanwhile.submit(self._panes.first_skin, geometry)
-                _ = flow.forces  # worked out here, so that the window only reads them
+                _ = flow.surface
             return flow
 
         return self._flows.get((surrogate, geometry, conditions, picture.session.forced), predict)
@@ -192,6 +194,11 @@ class Engine:
         charts = dict(zip(PLOTS, makers, strict=True)).get(display.plot, list)()
         line = plots.probe_line(box, display.line_axis) if display.plot == "Line probe" else None
         return replace(picture, charts=tuple(charts), probe_line=line)
+
+
+def _with_forces(picture: Picture) -> Picture:
+    """Worked out here, so that the window only reads them."""
+    return replace(picture, has_forces=bool(picture.prediction and picture.prediction.forces))
 
 
 def _caption(prediction: Flow) -> str:

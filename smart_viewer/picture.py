@@ -55,6 +55,7 @@ class Picture:
     prediction: Flow | None = None  # None while only the shape is shown
     truth: Flow | None = None
     # These come with the later pictures of a session.
+    has_forces: bool = False  # the prediction's are worked out
     errors: dict[str, dict[str, float]] = field(default_factory=dict)  # by region
     entries: tuple[Entry, ...] = ()
     table: Table | None = None

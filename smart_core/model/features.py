@@ -4,16 +4,14 @@ These inputs let a small corpus teach how pressure follows the shape. They need 
 other query, and training and prediction both get them from here.
 """
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.config import ModelConfig
 from smart_core.model.distances import SquaredDistances
-from smart_core.model.hardware import chunk_size, for_many_points
-from smart_core.model.neighbourhoods import SCALES, asinh, neighbourhoods_of, pooled
+from smart_core.model.hardware import chunk_size, for_many_points, on_each_chunk
+from smart_core.model.neighbourhoods import SCALES, asinh, neighbourhoods_of, pooled, slabs
 from smart_core.model.potential import PotentialFlow
 
 SHADOW_POINTS = 256
@@ -30,31 +28,44 @@ INPUT_MIRROR = torch.tensor(
 )
 FEATURES = len(INPUT_MIRROR) - 3
 
-InputMaker = Callable[[Tensor, Tensor | None], Tensor]
-
 
 def input_mirror(config: ModelConfig) -> Tensor:
     return INPUT_MIRROR[: 3 + config.features].float()
 
 
+class InputMaker:
+    """Turns points in the body frame into a network's inputs. The paper's are the points alone."""
+
+    def __init__(self, sample: SurfaceSample, wind: Tensor) -> None:
+        self._points, self._normals = map(wind.new_tensor, (sample.points, sample.normals))
+
+    def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
+        """For points on the surface, given with their normals, or in the air."""
+        return points
+
+    def of_sample(self) -> Tensor:
+        """For the sample's own points."""
+        return self._points
+
+
 def input_maker(
     config: ModelConfig, sample: SurfaceSample, wind: Tensor, free_air: bool, compiled: bool = False
 ) -> InputMaker:
-    """A function from points, and their normals if on the surface, to a network's inputs."""
     if not config.features:
-        return lambda points, normals: points
-    return Surroundings(sample, wind, free_air, compiled).inputs
+        return InputMaker(sample, wind)
+    return Surroundings(sample, wind, free_air, compiled)
 
 
-class Surroundings:
-    """Turns points in the body frame into the network's inputs: position, then features."""
+class Surroundings(InputMaker):
+    """Position, then features."""
 
     def __init__(
         self, sample: SurfaceSample, wind: Tensor, free_air: bool = False, compiled: bool = False
     ) -> None:
+        super().__init__(sample, wind)
         self._compiled = compiled
         self._neighbourhoods = neighbourhoods_of(sample, wind.device)
-        points, normals = wind.new_tensor(sample.points), wind.new_tensor(sample.normals)
+        points, normals = self._points, self._normals
         self._wind, self._free_air = wind, free_air
         self._potential = PotentialFlow(points, normals, wind, ground=not free_air)
         share = sample.wetted_area / len(points) / (2 * torch.pi * SHADOW_WIDTH**2)
@@ -68,18 +79,22 @@ class Surroundings:
         self._casters_along = casters @ wind / SHADOW_RAMP
 
     def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
-        """For points on the surface, given with their normals, or in the air."""
         size = chunk_size(points.device, self._compiled)
         if normals is None:
             return torch.cat([self._chunk(chunk, None) for chunk in points.split(size)])
-        # A slab of the body needs only the sample points near it.
-        order = points[:, 0].argsort()
         inputs = points.new_empty(len(points), 3 + FEATURES)
-        for slab in order.split(size):
-            y, z = (points[slab, 1:] - points[slab, 1:].mean(0)).unbind(1)
-            rows = slab[y.atan2(z).argsort()]
+        for rows in slabs(points, size):
             inputs[rows] = self._chunk(points[rows], normals[rows])
         return inputs
+
+    def of_sample(self) -> Tensor:
+        """Another wind about the same body reuses the dearest part, the neighbourhoods."""
+        points, normals = self._points, self._normals
+        order, means = self._neighbourhoods.of_sample
+        inputs = on_each_chunk(
+            lambda rows, near: self._joined(points[rows], normals[rows], near), order, means
+        )
+        return torch.cat(inputs)[torch.cat(order).argsort()]
 
     def _chunk(self, points: Tensor, normals: Tensor | None) -> Tensor:
         means = self._neighbourhoods.means(points, normals is not None, self._compiled)

@@ -1,6 +1,7 @@
 """A model's flow about one body in one wind: encoded once, then queried in chunks."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -69,9 +70,10 @@ class PredictedField:
         self._input_mirror = input_mirror(config).to(self._device)
         self._output_mirror = self._tensor(CHANNEL_MIRROR[scaling.channels])
 
-        self._inputs = input_maker(config, sample, self._free_stream[1:], scope.free_air, compiled)
-        read = sample.first(max(config.geometry_points, config.anchored * ANCHORED_POINTS))
-        geometry = self._inputs(self._tensor(read.points), self._tensor(read.normals))[None]
+        maker = input_maker(config, sample, self._free_stream[1:], scope.free_air, compiled)
+        self._sample, self._inputs, of_sample = sample, maker.inputs, maker.of_sample()
+        self._sample_inputs = of_sample.numpy(force=True)
+        geometry = of_sample[None, : max(config.geometry_points, config.anchored * ANCHORED_POINTS)]
         sides = [parameters]
         if scope.mirrored:
             geometry = torch.cat([geometry, geometry * self._input_mirror])
@@ -83,6 +85,8 @@ class PredictedField:
         self._sides = [[latent.of(side) for latent in self._latents] for side in range(len(sides))]
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        if points is self._sample.points and normals is self._sample.normals:
+            return self._answered(partial(self._channels, part=SURFACE), self._sample_inputs)
         if self._device.type != "cpu":
             return self._answered(self._on_surface, points, normals)
         # Each core's slab of the body needs only the sample points near it.

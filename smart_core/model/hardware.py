@@ -1,12 +1,14 @@
 """Choosing the device, and the precision that is fastest on it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import cast
 
 import torch
+
+from smart_core.threads import on_each
 
 # Up to this many, launching a GPU's kernels takes longer than running them, compiled or not.
 FEW_POINTS = 16384
@@ -64,6 +66,13 @@ def one_thread() -> Iterator[int]:
         yield before
     finally:
         torch.set_num_threads(before)
+
+
+def on_each_chunk[Result](work: Callable[..., Result], *chunks: Sequence) -> list[Result]:
+    """As `map`, with a core to each chunk if torch may use several."""
+    with one_thread() as threads:
+        is_shared = min(threads, len(chunks[0])) > 1
+        return on_each(work, *chunks) if is_shared else [*map(work, *chunks)]
 
 
 def keep_scratch_memory() -> None:

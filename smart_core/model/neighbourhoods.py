@@ -1,6 +1,7 @@
 """The wall near a point at several scales, from Gaussian-weighted moments of the sample."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from torch.nn import functional as F
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.attention import softmax_means
 from smart_core.model.distances import nearest, thin_product
-from smart_core.model.hardware import for_many_points
+from smart_core.model.hardware import chunk_size, for_many_points, on_each_chunk
 
 # A Gaussian's width in body lengths, and how many patches of the sample resolve it. Off the
 # surface the finest is left out: it would cost more than the rest together.
@@ -54,6 +55,7 @@ class _Scale(NamedTuple):
 
 class Neighbourhoods:
     def __init__(self, points: Tensor, normals: Tensor) -> None:
+        self._points = points
         products = (points[:, :, None] * normals[:, None]).flatten(1)
         moments, weights = (
             torch.cat([points, normals, products], dim=1),
@@ -68,6 +70,13 @@ class Neighbourhoods:
             self._scales.append(_Scale(width, _padded(keys), _padded(moments)))
         self._symmetrise = _SYMMETRISE.to(points.device)
         self._widths = points.new_tensor([width for width, _ in SCALES])[:, None, None]
+
+    @cached_property
+    def of_sample(self) -> tuple[list[Tensor], list[list[Tensor]]]:
+        """The sample's own `slabs`, and the `means` of each."""
+        points = self._points
+        order = slabs(points, chunk_size(points.device))
+        return order, on_each_chunk(lambda rows: self.means(points[rows], True, False), order)
 
     def means(self, points: Tensor, on_surface: bool, compiled: bool) -> list[Tensor]:
         """Gaussian weights that sum to one are a softmax, which fused attention does quickly."""
@@ -107,6 +116,16 @@ def neighbourhoods_of(sample: SurfaceSample, device: torch.device) -> Neighbourh
             *(torch.tensor(a, dtype=torch.float32, device=device) for a in arrays)
         )
     return known[device]
+
+
+def slabs(points: Tensor, size: int) -> list[Tensor]:
+    """Rows of surface points, in order round the body, that need only the sample near them."""
+
+    def in_order(rows: Tensor) -> Tensor:
+        y, z = (points[rows, 1:] - points[rows, 1:].mean(0)).unbind(1)
+        return rows[y.atan2(z).argsort()]
+
+    return [in_order(rows) for rows in points[:, 0].argsort().split(size)]
 
 
 def pooled(points: Tensor, values: Tensor, weights: Tensor, count: int) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 """A stored case as rows of tensors: the network's inputs, then its standardised targets."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from smart_core.analysis.intervals import LEAST_DRAG
 from smart_core.conditions import free_stream, wind_direction
 from smart_core.data.case import SURFACE, VOLUME, Case
 from smart_core.data.case_file import NONE, CaseFile, Run
-from smart_core.model.features import InputMaker, input_maker
+from smart_core.model.features import input_maker
 from smart_core.model.trained import TrainedModel
 from smart_core.training.fitting import targets
 
@@ -39,7 +40,7 @@ class Example:
         self._is_small = max(file.surface_count, file.volume_count) <= KEPT_POINTS
         case = file.leading(KEPT_POINTS if self._is_small else 0)
         config, wind = model.network.config, self._tensor(free_stream(case.parameters)[1:])
-        inputs = input_maker(config, case.sample, wind, model.scope.free_air)
+        inputs = input_maker(config, case.sample, wind, model.scope.free_air).inputs
         sample = case.sample.first(max(GEOMETRY_POINTS, counts.geometry))
         geometry = inputs(self._tensor(sample.points), self._tensor(sample.normals))
         self._inputs = None if self._is_small else inputs
@@ -69,7 +70,7 @@ class Example:
             drawn += [_wrapped(r, n)[:n] for r, n in zip(queries, counts[1:], strict=True)]
         return Rows(*drawn)
 
-    def _queries(self, case: Case, inputs: InputMaker) -> tuple[Tensor, Tensor]:
+    def _queries(self, case: Case, inputs: Callable[..., Tensor]) -> tuple[Tensor, Tensor]:
         scaling, wall = self._model.normalisation, case.wall
         surface, volume = (
             (values - scaling.mean[part]) / scaling.std[part]

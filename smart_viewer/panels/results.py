@@ -38,7 +38,7 @@ class ResultsPanel(QWidget):
         layout.addStretch()
 
     def display(self, picture: Picture) -> None:
-        prediction = picture.prediction
+        prediction = picture.prediction if picture.has_forces else None
         truth = picture.truth if picture.compare == "truth" else None
         for name, figure, true_figure in (
             ("cd", self.cd, self.true_cd),

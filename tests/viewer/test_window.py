@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from smart_core import assets
 from smart_core.conditions import Conditions
 from smart_core.model.network import Smart
+from smart_viewer.panels.results import NO_VALUE
 from smart_viewer.picture import VALUES
 from smart_viewer.scene.box_handles import CENTRE, FACES
 from tests.helpers import SALOON, save, wing
@@ -37,6 +38,26 @@ def test_a_drop_shows_pressure_streamlines_and_the_apis_forces(
     red, green, blue = np.moveaxis(pixels(window.stage.scene.plotter), -1, 0)
     assert ((red > 2 * green) & (red > 90)).sum() > 100, "the stagnation point"
     assert ((green > red + 40) & (green > blue + 20)).sum() > 3000, "the streamlines"
+
+
+def test_a_new_body_never_stands_beside_the_last_ones_drag(opened, finishing, monkeypatch):
+    results, shown = opened.docks.results, []
+    display = results.display
+
+    def watched(picture):
+        display(picture)
+        shown.append(results.cd.text())
+
+    monkeypatch.setattr(results, "display", watched)
+    for act, first in (
+        (lambda: drop(opened, assets.EXAMPLES / "pickup.ply"), NO_VALUE),
+        (lambda: opened.docks.wind.yaw.setValue(4), None),
+    ):
+        shown.clear()
+        with finishing():
+            act()
+        drag_now = f"{opened.picture.prediction.cd:.3f}"
+        assert shown == [first or drag_now, drag_now, drag_now]
 
 
 def test_a_new_flow_is_drawn_light_until_it_is_refined(opened, finishing, monkeypatch):

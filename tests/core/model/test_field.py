@@ -74,6 +74,14 @@ def test_chunks_and_company_do_not_change_a_prediction(surrogate, case):
     assert field.volume(case.volume_points[499::-2]) == pytest.approx(whole[1][::-2], abs=1e-3)
 
 
+def test_the_sample_gets_the_answers_of_any_other_points_in_each_wind(surrogate, saloon_flow):
+    sample, usual = saloon_flow.geometry.sample, saloon_flow.conditions.parameters(4.5)
+    for yaw in (0, 9):
+        field = PredictedField(surrogate.model, sample, usual | {"yaw": yaw}, torch.float32)
+        others = field.surface(sample.points[::7], sample.normals[::7])
+        assert field.surface(sample.points, sample.normals)[::7] == pytest.approx(others, abs=2e-3)
+
+
 def test_reduced_precision_stays_close_to_float32(surrogate, case):
     fast, plain = (
         PredictedField(surrogate.model, case.sample, case.parameters, precision).surface(
