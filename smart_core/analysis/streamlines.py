@@ -14,7 +14,7 @@ from smart_core.geometry.shapes import unit
 # Shares of the free stream. Slower air gets seeds of its own; stiller air ends a line.
 SLOW = 0.3
 STILL = 0.004
-WAKE_PROBES = 1000
+WAKE_PROBES = 6000  # when all the seeds are to be in slow air
 RAKE_MARGIN = 0.03  # body lengths around the body's outline
 SEEDS = 60
 # Of the seeds, slow air gets this many times its share of the box, up to the most.
@@ -42,13 +42,13 @@ class Streamlines:
 
 def find_seeds(flow: Flow, box: Box, count: int = SEEDS, seeding: Seeding = "both") -> np.ndarray:
     """A rake where the wind enters the box, and points in slow air, which no rake reaches."""
-    tried = {"rake": 0, "both": WAKE_PROBES, "wake": 6 * WAKE_PROBES}[seeding]
+    tried = {"rake": 0, "both": SLOW_AIR_FAVOUR * count, "wake": WAKE_PROBES}[seeding]
     probes = box.low + box.size * np.random.default_rng(0).random((tried, 3))
     probes = probes[flow.geometry.in_air(probes)]
     slow = probes[flow.field.volume(probes)[:, 1] < SLOW]
     if seeding == "wake":
         return slow[:count]
-    slow = slow[: int(count * min(SLOW_AIR_FAVOUR * len(slow) / WAKE_PROBES, MOST_SLOW_SHARE))]
+    slow = slow[: int(MOST_SLOW_SHARE * count)]
     rake = _rake(flow, box, count - len(slow))
     return np.concatenate([rake[flow.geometry.in_air(rake)], slow])
 

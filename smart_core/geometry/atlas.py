@@ -43,6 +43,9 @@ class Atlas:
     outlines: np.ndarray  # one row a training shape
     lengths: np.ndarray  # metres
 
+    def __post_init__(self) -> None:
+        _ = self._usual_distance  # as the model loads, and not while its first body waits
+
     def strangeness(self, points: np.ndarray) -> float:
         """Distance to the nearest training shapes; 19 in 20 of those score 1 or less."""
         return float(self._nearest(outline(points))[0][:NEIGHBOURS].mean() / self._usual_distance)

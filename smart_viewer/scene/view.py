@@ -97,8 +97,14 @@ class SceneView(QWidget):
         self._render()
 
     def draw_unseen(self, size: QSize) -> None:
+        self._is_draft = True
+        self._choose_quality()
+        self.viewports[0].show_stand_in()
+        self.handles.show(Box((0, 0, 0), (1, 1, 1)))
         self.plotter.resize(size)
+        self.look("Perspective", np.array([[-1, -1, -1], [2, 2, 2]]))
         self.plotter.grabFramebuffer()
+        self.handles.show(None)
 
     def restyle(self) -> None:
         for viewport in self.viewports:

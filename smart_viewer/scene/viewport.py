@@ -6,7 +6,8 @@ import numpy as np
 import pyvista as pv
 from vtkmodules.vtkRenderingCore import vtkBillboardTextActor3D
 
-from smart_core.study.quantities import Scale
+from smart_core.conditions import Conditions
+from smart_core.study.quantities import QUANTITIES, Scale
 from smart_viewer import theme
 from smart_viewer.picture import VALUES, Pane, Picture
 
@@ -105,15 +106,23 @@ class Viewport:
         has_ground = not picture.geometry.placement.free_air
         self._ground.show(self._plane if has_ground else None)
         self._grid.show(self._edges if has_ground else None)
-        self._show_wind(picture)
+        self._show_wind(picture.conditions, picture.geometry.mesh.bounds[1, 2])
+
+    def show_stand_in(self) -> None:
+        """What a first picture has, so that drawing it readies the same shaders and fonts."""
+        ball, conditions = pv.Sphere(), Conditions()
+        ball[VALUES] = ball.points[:, 0]
+        self.body.show(ball, QUANTITIES["Pressure"].scale(conditions))
+        self._ground.show(self._plane)
+        self._grid.show(self._edges)
+        self._show_wind(conditions, 1.0)
 
     def draw_quickly(self, is_quick: bool) -> None:
         is_light = is_quick and self._light_body.mesh is not None
         self._light_body.actor.visibility = is_light
         self.body.actor.visibility = not is_light
 
-    def _show_wind(self, picture: Picture) -> None:
-        conditions, top = picture.conditions, picture.geometry.mesh.bounds[1, 2]
+    def _show_wind(self, conditions: Conditions, top: float) -> None:
         angles = {"yaw": conditions.yaw, "alpha": conditions.alpha}
         text = f"Wind {conditions.speed:.3g} m/s"
         text += "".join(f", {name} {angle:.3g}°" for name, angle in angles.items() if angle)

@@ -1,8 +1,17 @@
+import gc
+
 import pytest
 
 from smart_viewer.window import MainWindow
 from tests.helpers import SALOON
 from tests.viewer.driving import PATIENCE
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _thawed_at_the_end():
+    """The viewer freezes the collector's objects, which libraries report as leaks at exit."""
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture
