@@ -74,6 +74,7 @@ def convert(
         solver_wall=Wall(wall.points[on_wall], wall.area_vectors[on_wall]),
         fields=tuple(name for name, is_there in zip(FIELDS, present, strict=True) if is_there),
         ambient=scale.ambient / scale.dynamic,
+        drag_areas=geometry.drag_areas,
     )
     if most_points:
         case = case.thinned(len(case.sample), most_points, most_points)

@@ -60,10 +60,12 @@ def predicted_forces(case: Case, surface: np.ndarray, fields: tuple[str, ...]) -
 
 def _forces_as_for_a_file(case: Case, field: PredictedField) -> dict[str, float] | None:
     """With all the error of a user's integral, if the case holds what that takes."""
-    if case.drag_areas is None or "shear" not in field.fields:
+    sample, has_friction = case.sample, "shear" in case.fields
+    if case.drag_areas is None or (has_friction and "shear" not in field.fields):
         return None
-    sample = case.sample
-    shares = sample_forces(sample, case.drag_areas, field.surface(sample.points, sample.normals))
+    surface = field.surface(sample.points, sample.normals)
+    surface[:, 1:] *= has_friction
+    shares = sample_forces(sample, case.drag_areas, surface)
     forces = coefficients(sample.points, shares, case.conditions.alpha)
     return {name: getattr(forces, name) for name in FORCES}
 

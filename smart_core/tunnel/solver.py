@@ -180,4 +180,5 @@ def _as_case(solution: Solution, geometry: Geometry, conditions: Conditions, sou
         conditions=conditions,
         source=source,
         mesh=geometry.mesh,
+        drag_areas=geometry.drag_areas,
     )

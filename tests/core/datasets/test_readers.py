@@ -13,6 +13,7 @@ from smart_core.conditions import wind_direction
 from smart_core.datasets.conversion import convert
 from smart_core.datasets.description import UnclearError
 from smart_core.datasets.discovery import find_dataset, recognise_files
+from smart_core.training.evaluation import score
 from smart_core.truth import solved_flow
 from smart_core.tunnel import meshing, solver
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
@@ -46,6 +47,16 @@ def check(case, flow, tolerance=0.12):
         cp, velocity = layouts.known_air(in_file, wind)
         assert case.volume[:, 1:] == pytest.approx(velocity, abs=2e-3)
         assert case.volume[:, 0] == pytest.approx(cp * ("air_pressure" in case.fields), abs=2e-3)
+
+
+def test_an_imported_case_is_scored_by_the_forces_that_its_file_gets(surrogate, tmp_path):
+    layouts.ahmedml(tmp_path)
+    case, geometry = convert(*find_dataset(tmp_path), surrogate.model.atlas, most_points=500)
+    flow = surrogate.flow(geometry, case.conditions)
+    assert score(surrogate.model, case).predicted == pytest.approx({"cd": flow.cd, "cl": flow.cl})
+    friction = flow.surface[:, 1].mean() * case.sample.wetted_area / case.sample.frontal_area
+    without = score(surrogate.model, replace(case, fields=("pressure",))).predicted
+    assert without["cd"] == pytest.approx(flow.cd - friction, abs=1e-4)
 
 
 @pytest.mark.parametrize(
