@@ -18,9 +18,10 @@ from smart_core.vehicles.catalogue import Vehicle, finished_vehicle, vehicle
 
 MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
-# Points kept of the geometry sample, the surface fields and the volume fields: about 80 KB.
-THINNED = (6144, 4096, 3072)
-COARSE_TRAINING_THINNED = (6144, 4096, 2048)
+# Points kept of the geometry sample, the surface fields and the volume fields: about 70 KB.
+HELD_OUT_THINNED = (6144, 4096, 3072)
+TRAINING_THINNED = (4096, 4096, 3072)
+COARSE_TRAINING_THINNED = (4096, 4096, 2048)
 LEAST_SHARE_ON_WALL = 0.98
 SHOWCASE_TRIANGLES = 50_000
 SHOWCASE_VOLUME_POINTS = 100_000
@@ -119,8 +120,10 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
 
 
 def thinned_for_corpus(case: Case) -> Case:
-    is_rough = case.split == "train" and not case.parameters["fidelity"]
-    return replace(case.thinned(*(COARSE_TRAINING_THINNED if is_rough else THINNED)), mesh=None)
+    counts = TRAINING_THINNED if case.parameters["fidelity"] else COARSE_TRAINING_THINNED
+    return replace(
+        case.thinned(*(counts if case.split == "train" else HELD_OUT_THINNED)), mesh=None
+    )
 
 
 def campaign_geometry(case: Case) -> Geometry | None:
@@ -137,7 +140,7 @@ def campaign_mesh(case: Case) -> Mesh | None:
 
 def fully_sampled(case: Case) -> Case:
     """With the sample that a prediction would read, for which the corpus has no room."""
-    geometry = None if case.mesh else campaign_geometry(case)
+    geometry = campaign_geometry(case)
     if not geometry:
         return case
     if geometry.share_on_wall(case.sample) < LEAST_SHARE_ON_WALL:

@@ -15,7 +15,7 @@ from smart_core.data.store import CaseStore
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.shapes import Mesh
-from smart_core.tunnel.campaign import THINNED
+from smart_core.tunnel.campaign import HELD_OUT_THINNED
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.solids import Grid, unite
 
@@ -51,7 +51,7 @@ def main(folder, solve_only=None):
             geometry = Geometry.prepare(
                 name, mesh, Placement.fit(mesh.bounds, "m", "+x", "+z", None)
             )
-            case = solve(geometry, Conditions(25), "coarse").thinned(*THINNED)
+            case = solve(geometry, Conditions(25), "coarse").thinned(*HELD_OUT_THINNED)
             store.add(replace(case, split=split, mesh=None), compact=True)
     if solve_only:
         return
