@@ -118,7 +118,13 @@ def redraw_showing_progress(thinned: CaseStore, store: CaseStore) -> None:
     missing = [name for name in thinned.names() if name not in store]
     console.print(f"Drawing the bodies of {len(missing)} cases again, into {store.folder}")
     for name in track(missing, "Drawing", console=console, transient=True):
-        store.add(fully_sampled(thinned.read(name)))
+        case = thinned.read(name)
+        try:
+            case = fully_sampled(case)
+        except SmartError as error:
+            # Decimation can choose other facets with other libraries.
+            console.print(f"{error}, so it keeps its stored sample")
+        store.add(case)
 
 
 @app.command()

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -152,3 +153,14 @@ def test_redraw_trains_on_full_samples_and_leaves_the_store_alone(command, store
     counts = [(c.sample_count, c.surface_count) for c in CaseStore(tmp_path / "cases").files()]
     assert counts == [(16384, 512)] * len(before)
     assert {path: path.read_bytes() for path in store.iterdir()} == before
+
+
+def test_redraw_keeps_a_case_whose_body_comes_out_differently(command, few_cases, tmp_path):
+    store = CaseStore(tmp_path / "store")
+    first, second = (case.thinned(1024, 512, 512) for case in few_cases[1:3])
+    store.add(replace(first, sample=second.sample))
+    store.add(second)
+    run = tmp_path / "run"
+    code, _, err = command(train, store.folder, "--redraw", "--steps", 2, "--out", run, *TINY_FLAGS)
+    assert (code, f"{first.name}: its body is not the one" in err) == (0, True)
+    assert [case.sample_count for case in CaseStore(run / "cases").files()] == [1024, 16384]
