@@ -63,7 +63,7 @@ class Stage(QWidget):
 
     def _rehearse(self) -> None:
         """A first frame takes a quarter of a second longer, so it is drawn unseen."""
-        if self.scene and not self._picture:
+        if self.scene and self.isVisible() and not self._picture:
             self.scene.draw_unseen(self._pages.size())
 
     def show_welcome(self) -> None:

@@ -60,6 +60,16 @@ def test_a_new_body_never_stands_beside_the_last_ones_drag(opened, finishing, mo
         assert shown == [first or drag_now, drag_now, drag_now]
 
 
+def test_a_window_closed_as_its_view_arrives_draws_nothing_more(window, qtbot, monkeypatch):
+    qtbot.waitUntil(lambda: window.stage.scene is not None, timeout=PATIENCE)
+    drawn = []
+    monkeypatch.setattr(window.stage.scene, "draw_unseen", drawn.append)
+    window.stage._rehearse()
+    window.close()
+    window.stage._rehearse()
+    assert len(drawn) == 1
+
+
 def test_a_new_flow_is_drawn_light_until_it_is_refined(opened, finishing, monkeypatch):
     scene, drawn_whole = opened.stage.scene, []
     show = scene.show_picture
