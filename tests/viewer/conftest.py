@@ -1,6 +1,7 @@
 import gc
 
 import pytest
+import torch._dynamo  # noqa: F401  # training loads it, which crashes once OpenGL is loaded
 
 from smart_viewer.window import MainWindow
 from tests.helpers import SALOON
