@@ -11,9 +11,12 @@ import numpy as np
 MOST_THREADS, LEAST_ROWS = min(os.cpu_count() or 1, 8), 500
 
 
-def on_each[Result](work: Callable[..., Result], *items: Iterable) -> list[Result]:
+def on_each[Result](
+    work: Callable[..., Result], *items: Iterable, threads: int = MOST_THREADS
+) -> list[Result]:
     """As `map`. The work must not share itself out again, or the threads wait for each other."""
-    return [*_pool(os.getpid()).map(work, *items)]
+    threads = min(threads, MOST_THREADS)
+    return [*(_pool(os.getpid(), threads).map if threads > 1 else map)(work, *items)]
 
 
 def in_parts(
@@ -24,10 +27,10 @@ def in_parts(
     if count < 2:
         return work(*arrays)
     parts = (np.array_split(array, count) for array in arrays)
-    return np.concatenate(on_each(work, *parts))
+    return np.concatenate(on_each(work, *parts, threads=threads))
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     """A forked process has none of its parent's threads."""
-    return ThreadPoolExecutor(MOST_THREADS, "smart-part")
+    return ThreadPoolExecutor(threads, "smart-part")

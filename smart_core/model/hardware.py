@@ -69,10 +69,9 @@ def one_thread() -> Iterator[int]:
 
 
 def on_each_chunk[Result](work: Callable[..., Result], *chunks: Sequence) -> list[Result]:
-    """As `map`, with a core to each chunk if torch may use several."""
+    """As `map`, with a core to each chunk, on as many cores as torch may use."""
     with one_thread() as threads:
-        is_shared = min(threads, len(chunks[0])) > 1
-        return on_each(work, *chunks) if is_shared else [*map(work, *chunks)]
+        return on_each(work, *chunks, threads=threads if len(chunks[0]) > 1 else 1)
 
 
 def keep_scratch_memory() -> None:

@@ -37,7 +37,7 @@ class VerificationPanel(QWidget):
     def __init__(self, verify: Callable[[], None], keep: Callable[[], None]) -> None:
         super().__init__()
         self.job = Job(self)
-        self._design, self._predicted = Design(), {"cd": 0.0, "cl": 0.0}
+        self._design = Design()
         self.resolution = Choice(RESOLUTIONS)
         self.start, self.stop = (
             button("Verify with CFD", verify, "primary"),
@@ -63,7 +63,6 @@ class VerificationPanel(QWidget):
         self._design, resolution = picture.session.design, self.resolution.value
         geometry, name, prediction = picture.geometry, self._design.name, picture.prediction
         conditions = replace(picture.conditions, settings=())
-        self._predicted = {"cd": prediction.cd, "cl": prediction.cl} if prediction else {}
 
         def work(cancelled: Event, report: Callable[[Any], None]) -> Path:
             from smart_core.data.store import CaseStore
@@ -73,12 +72,15 @@ class VerificationPanel(QWidget):
             store, last = CaseStore(places.solved_folder()), ("", 0.0)
             stored_as = f"{name[:80].lstrip('.')}-{datetime.now():%Y%m%d-%H%M%S}"
             store.check_can_add(stored_as)
+            # Just after a new body's first picture, its forces are still to be worked out.
+            predicted = {"cd": prediction.cd, "cl": prediction.cl} if prediction else {}
 
             def show(progress: Progress) -> None:
                 nonlocal last
                 if progress.stage != last[0] or time.monotonic() - last[1] > REDRAW_SECONDS:
                     last = progress.stage, time.monotonic()
-                    report((progress.stage, list(progress.forces.cd), list(progress.forces.cl)))
+                    forces = progress.forces
+                    report((progress.stage, predicted, list(forces.cd), list(forces.cl)))
 
             with naming(name):
                 case = solve(geometry, conditions, resolution, show, cancelled)
@@ -93,8 +95,8 @@ class VerificationPanel(QWidget):
         self.job.cancel()
         self._say("Cancelled.")
 
-    def _show_progress(self, progress: tuple[str, list[float], list[float]]) -> None:
-        stage, *forces = progress
+    def _show_progress(self, progress: tuple[str, dict, list[float], list[float]]) -> None:
+        stage, predicted, *forces = progress
         count = len(forces[0])
         self._say(
             f"{self._design.name}: {stage.lower()}" + (f", iteration {count}" if count else "")
@@ -103,8 +105,8 @@ class VerificationPanel(QWidget):
             charts = []
             for name, values in zip(("cd", "cl"), forces, strict=True):
                 series = [Series("CFD", range(START_UP + 1, count + 1), values[START_UP:], 1)]
-                if name in self._predicted:
-                    level = [self._predicted[name]] * 2
+                if name in predicted:
+                    level = [predicted[name]] * 2
                     series.append(Series("SMART prediction", [START_UP, count], level, 0, "dashes"))
                 charts.append(
                     Chart(name.capitalize(), "Iteration", name.capitalize(), tuple(series))

@@ -2,12 +2,15 @@ import os
 import re
 import subprocess
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
 import torch
 
 from smart_core.model.field import PredictedField
+from smart_core.model.hardware import on_each_chunk
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="asks GNU OpenMP for its settings")
@@ -41,3 +44,16 @@ def test_answers_do_not_depend_on_the_threads_and_torch_keeps_its_own(
     torch.set_num_threads(threads)
     assert answers(*rows)[::20] == pytest.approx(few, abs=1e-3)
     assert torch.get_num_threads() == threads
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3])
+def test_chunks_take_as_many_threads_as_torch_may_use(monkeypatch, request, threads):
+    def work(_):
+        time.sleep(0.02)
+        return threading.get_ident()
+
+    usual = torch.get_num_threads()
+    monkeypatch.setattr("smart_core.threads.MOST_THREADS", 8)
+    request.addfinalizer(lambda: torch.set_num_threads(usual))
+    torch.set_num_threads(threads)
+    assert len(set(on_each_chunk(work, range(16)))) == threads
