@@ -82,6 +82,7 @@ def campaign(
         str, typer.Option(metavar="K/N", help="Take the K-th of every N indices, from 1.")
     ] = "1/1",
     only: Annotated[Resolution | None, typer.Option(help="Leave the other resolution.")] = None,
+    training: Annotated[bool, typer.Option("--training", help="Leave the held-out cases.")] = False,
 ) -> None:
     """Solve the campaign's cases that the store lacks. Run it again to resume."""
     mine, _, parts = part.partition("/")
@@ -94,6 +95,8 @@ def campaign(
     target, failed = CaseStore(store), False
     for planned in map(plan, range(int(mine) - 1, cases, int(parts))):
         if planned.name in target or only not in (None, planned.slot.resolution):
+            continue
+        if training and planned.slot.split != "train":
             continue
         target.check_can_add(planned.name)
         try:

@@ -9,7 +9,7 @@ import numpy as np
 from smart_core.analysis.forces import Coefficients
 from smart_core.conditions import Conditions
 from smart_core.geometry.placement import Placement
-from smart_core.geometry.shapes import Mesh, SurfaceSample
+from smart_core.geometry.shapes import MIRROR, Mesh, SurfaceSample, paired
 
 PREDICTED = "SMART prediction"  # the origin of every field that is not CFD
 # Four channels on the surface, Cp and Cf, then four in the air, Cp and velocity.
@@ -76,4 +76,16 @@ class Case:
             surface=surface,
             volume_points=self.volume_points[:volume_points],
             volume=self.volume[:volume_points],
+        )
+
+    def in_mirror_pairs(self) -> "Case":
+        """A symmetric flow's surface from its right side alone, which stores in half the room."""
+        wall = self.sample.first(len(self.surface))
+        right = wall.points[:, 1] > 0
+        points, normals = (paired(rows[right], MIRROR) for rows in (wall.points, wall.normals))
+        return replace(
+            self,
+            sample=replace(wall, points=points, normals=normals),
+            surface=paired(self.surface[right], CHANNEL_MIRROR[SURFACE]),
+            drag_areas=None,
         )

@@ -12,14 +12,14 @@ import numpy as np
 
 from smart_core.analysis.forces import Coefficients
 from smart_core.conditions import Conditions
-from smart_core.data.case import FIELDS, Case, Wall
+from smart_core.data.case import CHANNEL_MIRROR, FIELDS, SURFACE, Case, Wall
 from smart_core.errors import SmartError
 from smart_core.geometry.placement import Placement
-from smart_core.geometry.shapes import Mesh, SurfaceSample, unit
+from smart_core.geometry.shapes import MIRROR, Mesh, SurfaceSample, paired, unit
 from smart_core.settings import checked
 
 FORMAT = "smart-case"
-VERSION = 2
+VERSION = 3
 CHUNK_POINTS = 8192
 
 # What a compact file rounds to. Positions are in body lengths.
@@ -32,6 +32,8 @@ STEPS: dict[str, float | tuple[float, ...]] = {
     "vertices": 2.0**-16,
     "faces": 1,
 }
+# Of rows that come in mirror pairs, it keeps the first of each.
+MIRRORS = {"points": MIRROR, "normals": MIRROR, "surface": CHANNEL_MIRROR[SURFACE]}
 
 
 class Run(NamedTuple):
@@ -50,7 +52,8 @@ class CaseFile:
         with self._opened() as file:
             self._header = header = json.loads(file.attrs["header"])
             self.sample_count, self.surface_count, self.volume_count = (
-                int(file[key].shape[1]) for key in ("points", "surface", "volume")
+                file[key].shape[1] * (2 if "mirror" in file[key].attrs else 1)
+                for key in ("points", "surface", "volume")
             )
             self.split: str = header["split"]
             self.source: dict[str, Any] = header["source"]
@@ -123,6 +126,13 @@ def _setting(header: dict[str, Any]) -> tuple[Placement, Conditions]:
 
 
 def _values(dataset: h5py.Dataset, run: Run = ALL, kind: type = np.float32) -> np.ndarray:
+    if "mirror" not in dataset.attrs:
+        return _stored(dataset, run, kind)
+    rows = paired(_stored(dataset, ALL, kind), dataset.attrs["mirror"])
+    return np.roll(rows, -run.start, axis=0)[: run.length]
+
+
+def _stored(dataset: h5py.Dataset, run: Run, kind: type) -> np.ndarray:
     total = dataset.shape[1]
     stop = run.start + min(run.length, total)
     stored = dataset[:, run.start : stop]
@@ -167,6 +177,8 @@ def write_case(case: Case, path: Path, compact: bool) -> None:
 
 
 def _write_rounded(file: h5py.File, key: str, values: np.ndarray) -> None:
+    is_paired = key in MIRRORS and np.array_equal(values, paired(values[::2], MIRRORS[key]))
+    values = values[::2] if is_paired else values
     counts = np.round(values / np.asarray(STEPS[key])).astype(np.int64)
     lowest = counts.min(axis=0)
     # Unsigned counts, channel by channel, compress best.
@@ -179,3 +191,5 @@ def _write_rounded(file: h5py.File, key: str, values: np.ndarray) -> None:
         compression=9,
     )
     dataset.attrs.update(step=STEPS[key], lowest=lowest)
+    if is_paired:
+        dataset.attrs["mirror"] = MIRRORS[key]

@@ -93,6 +93,11 @@ def _welded(triangles: np.ndarray) -> Mesh:
     return Mesh(corners[is_new], faces.reshape(-1, 3))
 
 
+def paired(rows: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """Each row, and then its mirror image."""
+    return np.stack([rows, rows * signs], axis=1).reshape(-1, rows.shape[1])
+
+
 def bounds_of(points: np.ndarray) -> np.ndarray:
     # Column by column is several times faster than a reduction along the first axis.
     return np.array([[column.min(), column.max()] for column in points.T], dtype=float).T

@@ -44,7 +44,10 @@ class Example:
         sample = case.sample.first(max(GEOMETRY_POINTS, counts.geometry))
         geometry = inputs(self._tensor(sample.points), self._tensor(sample.normals))
         self._inputs = None if self._is_small else inputs
-        self._kept = [geometry, *self._queries(case, inputs)] if self._is_small else [geometry]
+        self._kept = [geometry]
+        if self._is_small:
+            surface, volume = self._queries(case, inputs)
+            self._kept += [_twins_apart(surface), volume]
         self._lengths = [len(rows) for rows in self._kept]
         self._kept = [*map(_wrapped, self._kept, counts)]
 
@@ -88,6 +91,12 @@ class Example:
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return self._model.network.box.new_tensor(array)
+
+
+def _twins_apart(rows: Tensor) -> Tensor:
+    """A symmetric body's points come in mirror pairs, and a draw learns more from one of each."""
+    places = torch.arange(len(rows), device=rows.device)
+    return rows[((places + 1) // 2 % 2).argsort(stable=True)]
 
 
 def _wrapped(rows: Tensor, extra: int) -> Tensor:

@@ -18,10 +18,10 @@ from smart_core.vehicles.catalogue import Vehicle, finished_vehicle, vehicle
 
 MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
-# Points kept of the geometry sample, the surface fields and the volume fields: about 70 KB.
+# Points kept of the geometry sample, the surface fields and the volume fields: 40 to 85 KB.
 HELD_OUT_THINNED = (6144, 4096, 3072)
 TRAINING_THINNED = (4096, 4096, 3072)
-COARSE_TRAINING_THINNED = (4096, 4096, 2048)
+COARSE_TRAINING_THINNED = (4096, 4096, 1536)
 LEAST_SHARE_ON_WALL = 0.98
 SHOWCASE_TRIANGLES = 50_000
 SHOWCASE_VOLUME_POINTS = 100_000
@@ -121,9 +121,11 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
 
 def thinned_for_corpus(case: Case) -> Case:
     counts = TRAINING_THINNED if case.parameters["fidelity"] else COARSE_TRAINING_THINNED
-    return replace(
-        case.thinned(*(counts if case.split == "train" else HELD_OUT_THINNED)), mesh=None
-    )
+    if case.split != "train":
+        counts = HELD_OUT_THINNED
+    elif case.source["half_model"]:
+        case = case.in_mirror_pairs()
+    return replace(case.thinned(*counts), mesh=None)
 
 
 def campaign_geometry(case: Case) -> Geometry | None:

@@ -36,6 +36,37 @@ def test_any_run_of_points_reads_as_that_part_of_the_whole(corpus, few_cases, st
     assert (part.surface == np.roll(whole.surface, -start, axis=0)[:length]).all()
 
 
+@pytest.fixture(scope="module")
+def in_pairs(corpus, tmp_path_factory):
+    """A symmetric case, and the file that holds it as mirror pairs."""
+    case = replace(corpus.read("case-0000").thinned(16384, 16384, 10), mesh=None)
+    store = CaseStore(tmp_path_factory.mktemp("pairs"))
+    store.add(replace(case, name="plain"), compact=True)
+    store.add(case.in_mirror_pairs(), compact=True)
+    return case, store
+
+
+def test_mirror_pairs_keep_the_flow_in_about_half_the_room(in_pairs):
+    case, store = in_pairs
+    before, after = case.wall, (back := store.read(case.name)).wall
+    assert store.path(case.name).stat().st_size < 0.6 * store.path("plain").stat().st_size
+    assert np.array_equal(back.surface[::2], case.surface[before.points[:, 1] > 0])
+    forces = integrate_forces(after.points, after.area_vectors, back.surface, 1)
+    expected = integrate_forces(before.points, before.area_vectors, case.surface, 1)
+    assert (forces.cd, forces.cl) == pytest.approx((expected.cd, expected.cl), rel=0.05)
+    assert forces.cs == pytest.approx(0, abs=1e-6)
+
+
+@given(start=st.integers(0, 16_000), length=st.integers(1, 20_000))
+def test_any_run_of_mirror_pairs_reads_as_that_part_of_the_whole(in_pairs, start, length):
+    case, store = in_pairs
+    file = case_file.CaseFile(store.path(case.name))
+    whole, part = file.read(), file.read(case_file.Run(start, length))
+    assert file.sample_count == file.surface_count == len(whole.surface)
+    assert (part.surface == np.roll(whole.surface, -start, axis=0)[:length]).all()
+    assert (part.wall.points == np.roll(whole.wall.points, -start, axis=0)[:length]).all()
+
+
 def test_a_stored_case_is_never_replaced(few_cases, tmp_path):
     cases, case = CaseStore(tmp_path), few_cases[0]
     cases.add(case)

@@ -187,6 +187,15 @@ def test_a_draw_from_a_large_case_reads_no_more_than_it_needs(
     torch.testing.assert_close(cp, first.queries[0, : len(cp), 0])
 
 
+def test_a_draw_takes_one_point_of_each_mirror_pair(stored, few_cases, surrogate):
+    files = stored([few_cases[1].in_mirror_pairs()])
+    recipe = Options(changes={"stretch": 0, "shift": 0, "batch_size": 1}).recipe(surrogate.model)
+    batch = Batches(files, surrogate.model, recipe, 0, Processes()).draw(0)
+    points = batch.queries[0, : recipe.surface_queries, :3]
+    assert len(points.abs().unique(dim=0)) == len(points)
+    assert (points[:, 1] > 0).float().mean() == pytest.approx(0.5, abs=0.01)
+
+
 def test_our_muon_is_torchs(monkeypatch):
     monkeypatch.setattr(muon, "fast_precision", lambda device: torch.bfloat16)
     torch.manual_seed(0)

@@ -68,6 +68,24 @@ def test_a_campaign_splits_resumes_and_stores_no_failure(solved, tmp_path):
     assert CaseStore(tmp_path).names() == [f"case-000{index}" for index in (0, 1, 2, 4, 5)]
 
 
+def test_a_campaign_can_leave_the_held_out_cases(solved, tmp_path):
+    CliRunner().invoke(cfd.app, ["campaign", str(tmp_path), "--cases", "13", "--training"])
+    assert solved == [3, 4, 5, 6, 7, 8, 9, 11, 12]
+
+
+def test_only_a_symmetric_training_case_is_kept_as_mirror_pairs(corpus):
+    whole = corpus.read("case-0000")
+
+    def is_paired(case):
+        points = campaign.thinned_for_corpus(case).sample.points
+        return np.array_equal(points[1::2], points[::2] * [1, -1, 1])
+
+    assert whole.source["half_model"]
+    assert not is_paired(whole)
+    assert is_paired(replace(whole, split="train"))
+    assert not is_paired(replace(corpus.read("case-0027"), split="train"))
+
+
 def test_a_stored_full_sample_is_scored_by_the_forces_that_its_mesh_gets(few_cases, tmp_path):
     thin, model, store = few_cases[1], Surrogate.load().model, CaseStore(tmp_path)
     store.add(campaign.fully_sampled(thin))
