@@ -18,7 +18,7 @@ from smart_core.vehicles.catalogue import Vehicle, finished_vehicle, vehicle
 
 MOST_YAW = 15.0
 REYNOLDS_RANGE = (0.7e6, 40e6)
-# Points kept of the geometry sample, the surface fields and the volume fields: 40 to 85 KB.
+# Points kept of the geometry sample, the surface fields and the volume fields: 30 to 90 KB.
 HELD_OUT_THINNED = (6144, 4096, 3072)
 TRAINING_THINNED = (4096, 4096, 3072)
 COARSE_TRAINING_THINNED = (4096, 4096, 1536)
