@@ -20,7 +20,7 @@ from smart_core.geometry.loading import placed
 from smart_core.geometry.placement import Placement, PlacementOptions, axis_name
 from smart_core.geometry.polydata import lightened
 from smart_core.geometry.reading import read_mesh
-from smart_core.geometry.shapes import MIRROR, Mesh, bounds_of
+from smart_core.geometry.shapes import MIRROR, Mesh, bounds_of, paired
 
 # In body lengths.
 FREE_AIR_HEIGHT = 0.6
@@ -45,9 +45,9 @@ def convert(
         wall, surface = _on_the_wall(raw.surface, geometry, conditions, scale)
         points, volume = _in_the_air(raw, geometry.placement, conditions, scale, most_points)
         if _is_half(wall, geometry):
-            wall = Wall(*(_doubled(rows, MIRROR) for rows in (wall.points, wall.area_vectors)))
-            points = _doubled(points, MIRROR)
-            surface, volume = (_doubled(v, CHANNEL_MIRROR[SURFACE]) for v in (surface, volume))
+            wall = Wall(*(paired(rows, MIRROR) for rows in (wall.points, wall.area_vectors)))
+            points = paired(points, MIRROR)
+            surface, volume = (paired(v, CHANNEL_MIRROR[SURFACE]) for v in (surface, volume))
         area = geometry.sample.frontal_area
         forces = integrate_forces(wall.points, wall.area_vectors, surface, area, conditions.alpha)
         is_guess = raw.volume is None and raw.description.yaw is None
@@ -182,10 +182,6 @@ def _in_the_air(
 
 def _is_half(wall: Wall, geometry: Geometry) -> bool:
     return np.ptp(bounds_of(wall.points)[:, 1]) < 0.6 * np.ptp(geometry.mesh.bounds[:, 1])
-
-
-def _doubled(rows: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    return np.concatenate([rows, rows * signs])
 
 
 def _shuffled(count: int) -> np.ndarray:

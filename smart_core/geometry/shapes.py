@@ -93,9 +93,9 @@ def _welded(triangles: np.ndarray) -> Mesh:
     return Mesh(corners[is_new], faces.reshape(-1, 3))
 
 
-def paired(rows: np.ndarray, signs: np.ndarray) -> np.ndarray:
+def paired(rows: np.ndarray, signs: np.ndarray | int = 1) -> np.ndarray:
     """Each row, and then its mirror image."""
-    return np.stack([rows, rows * signs], axis=1).reshape(-1, rows.shape[1])
+    return np.stack([rows, rows * signs], axis=1).reshape(2 * len(rows), *rows.shape[1:])
 
 
 def bounds_of(points: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 
-from smart_core.geometry.shapes import MIRROR
+from smart_core.data.case import CHANNEL_MIRROR, SURFACE, VOLUME
+from smart_core.geometry.shapes import MIRROR, paired
 from smart_core.tunnel.openfoam import TunnelError
 
 
@@ -32,17 +33,13 @@ class Solution:
         )
 
     def with_mirror_image(self) -> "Solution":
-        def both(values: np.ndarray, signs: np.ndarray | int) -> np.ndarray:
-            return np.concatenate([values, values * signs])
-
-        field_signs = np.array([1, *MIRROR], dtype=np.float32)
         return Solution(
-            both(self.face_centres, MIRROR),
-            both(self.face_areas, MIRROR),
-            both(self.surface, field_signs),
-            both(self.cell_centres, MIRROR),
-            both(self.cell_volumes, 1),
-            both(self.volume, field_signs),
+            paired(self.face_centres, MIRROR),
+            paired(self.face_areas, MIRROR),
+            paired(self.surface, CHANNEL_MIRROR[SURFACE]),
+            paired(self.cell_centres, MIRROR),
+            paired(self.cell_volumes),
+            paired(self.volume, CHANNEL_MIRROR[VOLUME]),
         )
 
 
