@@ -50,7 +50,7 @@ def assess(
     margins: dict[str, float],
 ) -> Trust:
     strangeness = atlas.strangeness(geometry.sample.points)
-    findings = _shape_findings(geometry) + _condition_findings(parameters, ranges)
+    findings = _shape_findings(geometry, atlas) + _condition_findings(parameters, ranges)
     distance = math.hypot(strangeness, *(finding.distance for finding in findings))
     if geometry.two_sided <= MOST_TWO_SIDED:
         if strangeness > FOREIGN:
@@ -64,11 +64,13 @@ def assess(
     return Trust(level, reasons, distance, margins)
 
 
-def _shape_findings(geometry: Geometry) -> list[_Finding]:
+def _shape_findings(geometry: Geometry, atlas: Atlas) -> list[_Finding]:
     found = []
     if geometry.two_sided > MOST_TWO_SIDED:
         reason = f"air reaches both sides of {geometry.two_sided:.0%} of it"
         found.append(("outside", f"the shell is too open to have an inside ({reason})"))
+    elif atlas.is_too_intricate(geometry.sample):
+        found.append(("edge", "it has more edges and small parts than the training shapes"))
     if geometry.from_cloud:
         found.append(("edge", "the flow is about a surface rebuilt from a point cloud"))
     for level, height in HIGH_RIDE.items():

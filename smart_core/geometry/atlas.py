@@ -1,10 +1,13 @@
-"""The overall shapes that a model was trained on, for recognising and judging new ones."""
+"""The shapes that a model was trained on, for recognising and judging new ones."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
+from scipy.spatial import KDTree
+
+from smart_core.geometry.shapes import SurfaceSample
 
 OUTLINE_POINTS = 2048
 NEIGHBOURS = 3
@@ -12,6 +15,9 @@ NEIGHBOURS = 3
 FOREIGN = 2.0
 # How much a body's proportions count beside its outline within its bounding box.
 PROPORTION_WEIGHT = 0.05
+# Intricacy is measured over patches of this many points. The margin keeps a narrow family's own
+# kind from counting as too intricate by the luck of a sample.
+PATCH_POINTS, INTRICACY_MARGIN = 5, 0.015
 
 # The bounding box leaves out this share of the points on each side: aerials, mirrors, stilts.
 TRIM = 0.02
@@ -38,10 +44,18 @@ def outline(points: np.ndarray) -> np.ndarray:
     return np.concatenate([distances / np.sqrt(len(probes)), proportions])
 
 
+def intricacy(sample: SurfaceSample) -> float:
+    """How far neighbouring normals disagree: 0 on a plane, and more for edges and small parts."""
+    sample = sample.first(OUTLINE_POINTS)
+    patches = KDTree(sample.points).query(sample.points, PATCH_POINTS)[1]
+    return float(1 - np.linalg.norm(sample.normals[patches].mean(axis=1), axis=1).mean())
+
+
 @dataclass(frozen=True, eq=False)
 class Atlas:
     outlines: np.ndarray  # one row a training shape
     lengths: np.ndarray  # metres
+    intricacies: np.ndarray  # none in a model file before version 3
 
     def __post_init__(self) -> None:
         _ = self._usual_distance  # as the model loads, and not while its first body waits
@@ -53,6 +67,11 @@ class Atlas:
     def likely_length(self, points: np.ndarray) -> float:
         """The length in metres of the most similar training shapes."""
         return float(np.median(self.lengths[self._nearest(outline(points))[1][:NEIGHBOURS]]))
+
+    def is_too_intricate(self, sample: SurfaceSample) -> bool:
+        if not len(self.intricacies):
+            return False
+        return bool(intricacy(sample) > np.quantile(self.intricacies, 0.95) + INTRICACY_MARGIN)
 
     def _nearest(self, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         distances = np.linalg.norm(self.outlines - query, axis=1)

@@ -20,7 +20,7 @@ from smart_core.model.scope import Scope
 from smart_core.settings import checked
 
 FORMAT = "smart-model"
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,8 @@ class TrainedModel:
         try:
             if version == 1:
                 header = _from_version_1(header)
+            if version < 3:
+                tensors["atlas.intricacies"] = torch.empty(0)
             network = Smart(ModelConfig(**checked(header["architecture"], ModelConfig)))
             network.load_state_dict(prefixed(tensors, "network."))
             atlas = {name: part.numpy() for name, part in prefixed(tensors, "atlas.").items()}

@@ -9,7 +9,7 @@ from smart_core.conditions import AIR_VISCOSITY, Conditions, free_stream, mirror
 from smart_core.data.case import CHANNEL_MIRROR, FIELDS, Case, channels_of
 from smart_core.data.case_file import CaseFile
 from smart_core.errors import SmartError
-from smart_core.geometry.atlas import Atlas, outline
+from smart_core.geometry.atlas import Atlas, intricacy, outline
 from smart_core.geometry.shapes import bounds_of
 from smart_core.model.network import Smart
 from smart_core.model.scope import Scope
@@ -31,15 +31,15 @@ def fit_model(cases: Sequence[CaseFile], recipe: Recipe, base: TrainedModel | No
     """With random weights, or with those of `base`, which then keeps its normalisation."""
     _check_alike(cases)
     mirror = recipe.mirror and not cases[0].placement.free_air
-    moments, bounds, outlines = [], [], []
+    moments, bounds, shapes = [], [], []
     for case in (file.leading(STATISTICS_POINTS) for file in cases):
         parts = [part.astype(float) if len(part) else np.zeros((1, 4)) for part in targets(case)]
         moments.append(np.hstack([[part.mean(axis=0), (part**2).mean(axis=0)] for part in parts]))
         bounds += [*bounds_of(np.concatenate([case.volume_points, case.sample.points]))]
-        outlines.append(outline(case.sample.points))
+        shapes.append((outline(case.sample.points), case.placement.length, intricacy(case.sample)))
         if not np.isfinite(moments[-1]).all():
             raise SmartError(f"{case.name}: holds values that are not finite")
-    atlas = Atlas(np.array(outlines), np.array([case.placement.length for case in cases]))
+    atlas = Atlas(*map(np.array, zip(*shapes, strict=True)))
     known = base.scope.fields if base else recipe.fields
     scope = _scope(cases, known, np.array(bounds), mirror)
     if base:

@@ -39,6 +39,7 @@ from smart_core.vehicles.catalogue import vehicle
 AHMEDML_AREA = 0.112032
 AHMEDML_WIND = Conditions(speed=1, density=1, viscosity=3.75e-7)
 AS_SAVED = PlacementOptions()
+VEHICLES = ("saloon.stl", "shapenet_car.stl", "CesiumMilkTruck.glb")
 
 
 def table(path):
@@ -119,18 +120,19 @@ def shapenet_pressure(folder, surrogate, flow_of):
     print(f"ShapeNet car: pressure correlation {np.corrcoef(predicted, published['p'])[0, 1]:.3f}")
 
 
-def vehicles_against_tunnel(folder, surrogate, store):
-    for path in (
-        folder / name for name in ("saloon.stl", "shapenet_car.stl", "CesiumMilkTruck.glb")
-    ):
-        flow = surrogate.predict(path)
+def vehicles_against_tunnel(paths, surrogate, store):
+    """A folder is one vehicle's parts. An unclear placement takes the likeliest reading."""
+    for path in paths:
+        geometry = surrogate.prepare(sorted(path.iterdir()) if path.is_dir() else path, AS_SAVED)
+        flow = surrogate.flow(geometry, Conditions())
         if path.stem not in store:
             store.add(replace(solve(flow.geometry, flow.conditions), name=path.stem))
         truth = solved_flow(store.read(path.stem))
+        errors, (low, high) = field_errors(flow, truth), flow.interval("cd")
         print(
-            f"{path.name}: Cp error {field_errors(flow, truth)['cp']:.1%}; Cd {flow.cd:.3f} "
-            "({:.3f} to {:.3f}), ".format(*flow.interval("cd"))
-            + f"tunnel {truth.cd:.3f}; Cl {flow.cl:.2f}, tunnel {truth.cl:.2f}; {flow.trust.level}"
+            f"{path.name}: Cp error {errors['cp']:.1%}, velocity {errors['velocity']:.1%}; "
+            f"Cd {flow.cd:.3f} ({low:.3f} to {high:.3f}), tunnel {truth.cd:.3f}; "
+            f"Cl {flow.cl:.2f}, tunnel {truth.cl:.2f}; {flow.trust.level}"
         )
 
 
@@ -207,7 +209,8 @@ def main():
     parser.add_argument("samples", type=Path)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--tunnel", choices=["coarse", "standard"], help="judge the solver instead")
-    parser.add_argument("--solved", type=Path, help="keep the sample vehicles' CFD in this store")
+    parser.add_argument("--vehicles", type=Path, nargs="+", default=[], help="solve these too")
+    parser.add_argument("--solved", type=Path, help="keep the vehicles' CFD in this store")
     parser.add_argument("--picture", type=Path, help="draw a held-out case to this PNG")
     arguments = parser.parse_args()
     samples, surrogate = arguments.samples, Surrogate.load(arguments.model)
@@ -219,10 +222,9 @@ def main():
     shapenet_pressure(samples / "vehicles", surrogate, flow_of)
     saloon = surrogate.predict(assets.EXAMPLES / "saloon.ply")
     print(f"A saloon with wheels and a smooth floor: Cd {saloon.cd:.3f}")
+    vehicles = [*(samples / "vehicles" / name for name in VEHICLES), *arguments.vehicles]
     with TemporaryDirectory() as scratch:
-        vehicles_against_tunnel(
-            samples / "vehicles", surrogate, CaseStore(arguments.solved or scratch)
-        )
+        vehicles_against_tunnel(vehicles, surrogate, CaseStore(arguments.solved or scratch))
     sampling_noise(
         surrogate, [*sorted(assets.EXAMPLES.glob("*.ply")), samples / "vehicles" / "saloon.stl"]
     )

@@ -1,9 +1,13 @@
+from dataclasses import asdict
+
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
 from smart_core import SmartError, Surrogate, assets
 from smart_core.model.trained import FORMAT, VERSION, TrainedModel, read_tensors, write_tensors
+from tests.helpers import SALOON
 
 
 def test_a_model_survives_its_file(surrogate, tmp_path):
@@ -14,7 +18,15 @@ def test_a_model_survives_its_file(surrogate, tmp_path):
         surrogate.model.normalisation,
         surrogate.model.errors,
     )
-    assert (copy.atlas.outlines == surrogate.model.atlas.outlines).all()
+    np.testing.assert_equal(asdict(copy.atlas), asdict(surrogate.model.atlas))
+
+
+def test_a_version_2_model_opens_and_predicts_the_same(saloon_flow, tmp_path):
+    _, header, tensors = read_tensors(assets.MODEL, FORMAT, VERSION)
+    kept = {name: part for name, part in tensors.items() if name != "atlas.intricacies"}
+    write_tensors(tmp_path / "old.safetensors", FORMAT, 2, header, kept)
+    flow = Surrogate.load(tmp_path / "old.safetensors").predict(SALOON)
+    assert (flow.forces, flow.trust) == (saloon_flow.forces, saloon_flow.trust)
 
 
 def test_a_version_1_model_opens_without_intervals(surrogate, saloon_flow, tmp_path):
