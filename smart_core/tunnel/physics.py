@@ -10,6 +10,9 @@ WINDOW = 20
 MOST_ITERATIONS = 300
 TURBULENCE_INTENSITY = 0.005
 EDDY_VISCOSITY_RATIO = 5.0
+# Times the wind. In the first iterations, the still air in a crevice, as under a faceted tyre, can
+# jump to hundreds and take the whole run with it.
+MOST_SPEED = 4.0
 
 
 def initial_fields(yaw: float, reynolds: float) -> dict[str, dict[str, Any]]:
@@ -59,6 +62,7 @@ def fluid(reynolds: float) -> dict[str, dict[str, Any]]:
     return {
         "transportProperties": {"transportModel": "Newtonian", "nu": 1 / reynolds},
         "turbulenceProperties": {"simulationType": "RAS", "RAS": {"RASModel": "kOmegaSST"}},
+        "fvOptions": {"cap": {"type": "limitVelocity", "selectionMode": "all", "max": MOST_SPEED}},
     }
 
 

@@ -23,7 +23,7 @@ from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, 
 from smart_core.tunnel.solution import Solution, read_solution
 
 # Raise this whenever the mesh, the physics or the numerics change the results.
-TUNNEL_VERSION = 1
+TUNNEL_VERSION = 2
 # Meshed area over wetted area. Beyond this the mesh has lost the body, or leaked into it.
 AREA_RATIO_RANGE = (0.75, 1.25)
 LARGEST_SECTION = 0.75  # width, and height above the ground

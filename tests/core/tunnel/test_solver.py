@@ -7,6 +7,7 @@ import pytest
 from smart_core.conditions import Conditions
 from smart_core.errors import CancelledError
 from smart_core.tunnel import meshing, physics
+from smart_core.tunnel.campaign import plan, solve_planned
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError
 from smart_core.tunnel.solver import solve
@@ -65,6 +66,15 @@ def test_a_real_solution_of_the_ahmed_body(ahmed, scratch):
     assert np.median(case.surface[:, 1]) > 0, "friction pulls the body downstream"
     assert case.volume[case.volume_points[:, 0] > 1, 1].min() < -0.1
     assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.openfoam
+def test_a_run_survives_a_wild_start():
+    # Without the cap on speed, this estate diverges.
+    case = solve_planned(plan(433), lambda progress: None)
+    assert case.source["settled"]
+    assert 0.3 < case.forces.cd < 0.4
+    assert np.linalg.norm(case.volume[:, 1:], axis=1).max() < physics.MOST_SPEED / 2
 
 
 @pytest.mark.openfoam
