@@ -9,7 +9,6 @@ import pyvista as pv
 
 from smart_core.data.case import CHANNEL_MIRROR, SURFACE, VOLUME
 from smart_core.geometry.shapes import MIRROR, paired
-from smart_core.tunnel.openfoam import TunnelError
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +42,22 @@ class Solution:
         )
 
 
+def meshed_area(case: Path) -> float:
+    """Of the body's wall, which a mesh can have lost altogether."""
+    reader = _reader(case)
+    reader.disable_patch_array("internalMesh")
+    blocks: Any = reader.read()
+    body = blocks["boundary"].get("body")
+    return 0.0 if body is None else body.area
+
+
 def read_solution(case: Path, iterations: list[int]) -> Solution:
     """Average the windows that end at `iterations`."""
-    marker = case / "case.foam"
-    marker.touch()
-    reader = pv.POpenFOAMReader(marker)
-    reader.cell_to_point_creation = False
-    reader.enable_all_patch_arrays()
+    reader = _reader(case)
     surfaces, volumes = [], []
     for iteration in iterations:
         reader.set_active_time_value(iteration)
         blocks: Any = reader.read()
-        if "body" not in blocks["boundary"].keys():  # noqa: SIM118
-            raise TunnelError("the mesh lost the body, which is thinner than its cells")
         cells, body = blocks["internalMesh"], blocks["boundary"]["body"]
         # Pressure and shear are kinematic, and the shear is the wall's pull on the air.
         surfaces.append(2 * np.column_stack([body["pMean"], -body["wallShearStressMean"]]))
@@ -70,3 +72,12 @@ def read_solution(case: Path, iterations: list[int]) -> Solution:
         np.abs(np.array(cells.compute_cell_sizes(length=False, area=False)["Volume"])),
         np.mean(volumes, axis=0),
     )
+
+
+def _reader(case: Path) -> pv.POpenFOAMReader:
+    marker = case / "case.foam"
+    marker.touch()
+    reader = pv.POpenFOAMReader(marker)
+    reader.cell_to_point_creation = False
+    reader.enable_all_patch_arrays()
+    return reader

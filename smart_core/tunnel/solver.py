@@ -20,7 +20,7 @@ from smart_core.geometry.shapes import Mesh, oriented, unit
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, write_dictionary
-from smart_core.tunnel.solution import Solution, read_solution
+from smart_core.tunnel.solution import Solution, meshed_area, read_solution
 
 # Raise this whenever the mesh, the physics or the numerics change the results.
 TUNNEL_VERSION = 2
@@ -65,6 +65,7 @@ def solve(
     with TemporaryDirectory(prefix="smart-cfd-") as folder:
         run = _Run(Path(folder), on_progress, cancel or Event())
         run.set_up(mesh, area, yaw, reynolds * size, meshing.RESOLUTIONS[resolution], half)
+        _check_mesh(meshed_area(run.folder) * (1 + half) * size**2 / geometry.sample.wetted_area)
         solution = run.iterate().scaled(size)
     source = {
         "solver": "OpenFOAM simpleFoam",
@@ -76,7 +77,7 @@ def solve(
     }
     if half:
         solution = solution.with_mirror_image()
-    _check(solution, geometry)
+    _check_pressure(solution)
     return _as_case(solution, geometry, conditions, source)
 
 
@@ -114,9 +115,9 @@ class _Run:
         for name, entries in physics.initial_fields(yaw, reynolds).items():
             kind = "volVectorField" if name == "U" else "volScalarField"
             write_dictionary(self.folder / "0" / name, entries, kind)
-        self._finish("Starting", "potentialFoam")
 
     def iterate(self) -> Solution:
+        self._finish("Starting", "potentialFoam")
         latest: dict[str, float] = {}
         with closing(self._lines("Solving", "simpleFoam")) as lines:
             for line in lines:
@@ -146,11 +147,13 @@ class _Run:
             yield from lines
 
 
-def _check(solution: Solution, geometry: Geometry) -> None:
-    ratio = np.linalg.norm(solution.face_areas, axis=1).sum() / geometry.sample.wetted_area
+def _check_mesh(ratio: float) -> None:
     if not AREA_RATIO_RANGE[0] < ratio < AREA_RATIO_RANGE[1]:
         cause = "leaked in through a hole" if ratio > 1 else "lost parts thinner than its cells"
         raise TunnelError(f"the mesh {cause}: it covers {ratio:.0%} of the wetted area")
+
+
+def _check_pressure(solution: Solution) -> None:
     pressure = solution.volume[:, 0]
     if not CP_RANGE[0] < pressure.min() <= pressure.max() < CP_RANGE[1]:
         raise TunnelError(

@@ -6,13 +6,14 @@ import pytest
 
 from smart_core.conditions import Conditions
 from smart_core.errors import CancelledError
+from smart_core.geometry.shapes import Mesh
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.campaign import plan, solve_planned
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
-from tests.helpers import prepared
+from tests.helpers import as_trimesh, brick, prepared
 
 WIND = Conditions(speed=40)
 
@@ -97,6 +98,16 @@ def test_a_failed_mesh_is_an_error(ahmed, monkeypatch):
     monkeypatch.setattr(meshing, "DOMAIN", meshing.DOMAIN + 50)
     with pytest.raises(TunnelError, match=r"snappyHexMesh failed: .+"):
         solve(ahmed, WIND, "coarse")
+
+
+@pytest.mark.openfoam
+def test_a_mesh_that_leaks_is_refused_before_any_iteration():
+    walls = as_trimesh(brick()).subdivide_to_size(0.03)
+    hole = np.linalg.norm(walls.triangles_center - [1, 0.1, 0.2], axis=1) < 0.025
+    reports = []
+    with pytest.raises(TunnelError, match="leaked in through a hole"):
+        solve(prepared(Mesh(walls.vertices, walls.faces[~hole])), WIND, "coarse", reports.append)
+    assert {report.stage for report in reports} == {"Meshing"}
 
 
 @pytest.mark.openfoam
