@@ -1,11 +1,11 @@
 """The shapes that a model was trained on, for recognising and judging new ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from smart_core.geometry.shapes import SurfaceSample
 
@@ -28,6 +28,7 @@ _PROBES = np.array(
 )
 # Distances are measured with the bounding box stretched to the proportions of a usual car.
 _USUAL_SIZE = np.array([1.0, 0.4, 0.33], dtype=np.float32)
+_SLICE = 30  # places
 
 
 def outline(points: np.ndarray) -> np.ndarray:
@@ -36,10 +37,8 @@ def outline(points: np.ndarray) -> np.ndarray:
     low, high = np.quantile(points, [TRIM, 1 - TRIM], axis=0).astype(np.float32)
     extent = np.maximum(high - low, 1e-3 * (high - low).max())
     points, probes = (points - low) / extent * _USUAL_SIZE, _PROBES * _USUAL_SIZE
-    # In slices too small for BLAS to start its threads, which would then spin against torch's.
-    products = np.concatenate([some @ points.T for some in np.array_split(probes, 10)])
-    squared = (points**2).sum(axis=1) - 2 * products
-    distances = np.sqrt(np.maximum(squared.min(axis=1) + (probes**2).sum(axis=1), 0))
+    squared = np.concatenate([rows.min(axis=1) for rows in _squared_distances(probes, points)])
+    distances = np.sqrt(np.maximum(squared, 0))
     proportions = PROPORTION_WEIGHT * np.log(extent[1:] / extent[0])
     return np.concatenate([distances / np.sqrt(len(probes)), proportions])
 
@@ -47,8 +46,20 @@ def outline(points: np.ndarray) -> np.ndarray:
 def intricacy(sample: SurfaceSample) -> float:
     """How far neighbouring normals disagree: 0 on a plane, and more for edges and small parts."""
     sample = sample.first(OUTLINE_POINTS)
-    patches = KDTree(sample.points).query(sample.points, PATCH_POINTS)[1]
+    patches = np.concatenate(
+        [
+            rows.argpartition(PATCH_POINTS - 1)[:, :PATCH_POINTS].copy()
+            for rows in _squared_distances(sample.points, sample.points)
+        ]
+    )
     return float(1 - np.linalg.norm(sample.normals[patches].mean(axis=1), axis=1).mean())
+
+
+def _squared_distances(places: np.ndarray, points: np.ndarray) -> Iterator[np.ndarray]:
+    """In slices too small for BLAS to start its threads, which would then spin against torch's."""
+    squares, doubled = (points**2).sum(axis=1), 2 * points.T
+    for some in np.array_split(places, len(places) // _SLICE + 1):
+        yield squares - some @ doubled + (some**2).sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
