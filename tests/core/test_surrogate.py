@@ -154,6 +154,15 @@ def test_intervals_widen_with_the_distance_from_the_training_set(surrogate, salo
     assert (np.diff([width(yaw) for yaw in (0, 17, 40)], axis=0) > 0).all()
 
 
+def test_many_small_parts_put_a_car_at_the_edge(surrogate, saloon, saloon_flow, tmp_path):
+    side = saloon.bounds[1, 1] - 0.12
+    ribs = [brick((x, -side, 0.1), (x + 0.04, side, 0.3)) for x in np.arange(0.3, 4.2, 0.12)]
+    flow = surrogate.predict(save(joined([saloon, *ribs]), tmp_path / "ribbed.stl"))
+    assert (saloon_flow.trust.level, flow.trust.level) == ("inside", "edge")
+    assert any("small parts" in reason for reason in flow.trust.reasons)
+    assert flow.trust.margin("cd", 1) > saloon_flow.trust.margin("cd", 1)
+
+
 def test_a_point_cloud_gives_nearly_its_meshs_flow_and_says_what_it_is(surrogate, tmp_path):
     mesh = build_bluff(BluffDesign())
     points = trimesh.sample.sample_surface(as_trimesh(mesh), 40_000, seed=0)[0]
