@@ -11,6 +11,7 @@ from vtkmodules.vtkFiltersCore import vtkQuadricClustering
 
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
+from smart_core.geometry.clues import with_image
 from smart_core.geometry.shapes import Mesh
 
 _UNREADABLE = "cut off, or not a VTK file"
@@ -59,6 +60,12 @@ def lightened(mesh: Mesh, most_triangles: int = 200_000, cell: float = 0.004) ->
     clustering.SetNumberOfDivisions(*np.ceil(extent / cell / max(1, extent.max() / 2)).astype(int))
     clustering.Update()
     return from_polydata(pv.PolyData(clustering.GetOutput()))
+
+
+def symmetrised(mesh: Mesh) -> Mesh:
+    """The side at y > 0, and its mirror image."""
+    half = to_polydata(mesh).clip("y", origin=(0, 0, 0), invert=False)
+    return with_image(from_polydata(half.triangulate()), 1, 0.0)
 
 
 def decimated(mesh: Mesh, triangles: int) -> Mesh:

@@ -60,8 +60,8 @@ _EXTREMES = (_SLEEK, _COARSE_BOXY, _COARSE_SLEEK, _BOXY, _SLEEK, _COARSE_BOXY) *
 _TEST_BASES = range(0, 10 * len(CYCLE), len(CYCLE) // 2)
 # After ten cycles, each tested pair gets a second variant, validation gets cases of the kinds
 # that predictions are made for, and training gets faceted bodies. Both then get sleek and
-# boxy ones, and the list starts again with new shapes.
-SERIES = (
+# boxy ones.
+_LAP = (
     *(CYCLE * 10),
     *[Slot("test", "standard", variant=2)] * len(_TEST_BASES),
     *[Slot("validation", "standard")] * 12,
@@ -70,6 +70,9 @@ SERIES = (
     *_EXTREMES[:73],
     *[replace(slot, split="validation") for slot in _EXTREMES[73:88]],
 )
+_ROAD_GOING = (_STANDARD, _STRAIGHT, _STANDARD, _STRAIGHT, _STANDARD, _YAWED)
+# Half a lap of new shapes, then road-going ones from index 1000, and the list starts again.
+SERIES = (*_LAP, *_LAP[:336], *[replace(slot, finish="road-going") for slot in _ROAD_GOING * 50])
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ def meshed_area(case: Path) -> float:
     """Of the body's wall, which a mesh can have lost altogether."""
     reader = _reader(case)
     reader.disable_patch_array("internalMesh")
+    reader.disable_all_cell_arrays()
     blocks: Any = reader.read()
     body = blocks["boundary"].get("body")
     return 0.0 if body is None else body.area

@@ -7,11 +7,12 @@ import numpy as np
 from smart_core.geometry.shapes import Mesh
 from smart_core.vehicles.design import CarDesign
 from smart_core.vehicles.solids import Field, Grid, bell, intersect, ramp, subtract, unite
+from smart_core.vehicles.trim import with_trim
+from smart_core.vehicles.wheels import with_wheels
 
 SPACING = 0.004
 # Correlation length and height at full roughness.
 BUMPS = ((0.018, 0.0008), (0.035, 0.0018), (0.08, 0.004))
-TYRE_SQUASH = 0.004
 
 
 def build_car(design: CarDesign, spacing: float = SPACING) -> Mesh:
@@ -42,16 +43,11 @@ class _Car:
         for length, height in BUMPS:
             scale = design.roughness * height * random.uniform(0, 1.4)
             solid = solid + scale * self.grid.noise(random, length)
-        for add_parts in (
-            self._bed,
-            self._underbody,
-            self._tail_parts,
-            self._mirrors,
-            self._wheels,
-        ):
+        for add_parts in (self._bed, self._underbody, self._tail_parts, self._mirrors):
             solid = add_parts(solid)
+        solid = with_trim(solid, design, self.grid, self._random(5))
         self.grid.z = self.road_z
-        return self._warped(self.grid.surface(solid))
+        return self._warped(self.grid.surface(with_wheels(solid, design, self.grid)))
 
     def _random(self, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.design.detail_seed, stream])
@@ -83,6 +79,7 @@ class _Car:
         waist = (self.belt + design.clearance) / 2
         bulge = np.minimum(((z - waist) / (self.belt - waist)) ** 2, 1.5)
         line = self.half_width - design.side_bulge * bulge
+        line = line - design.tuck_under * bell(np.maximum(z - design.clearance, 0), 0.04)
         line = line - design.boat_tail * (ramp(x - 0.65, 0.05) / 0.35) ** 2
         line = line - 0.25 * design.nose_sweep * (ramp(0.3 - x, 0.05) / 0.3) ** 2
         for axle in (design.front_axle, design.rear_axle):
@@ -220,22 +217,6 @@ class _Car:
         housing = self.grid.box((station, middle, level), half, 0.011 * size)
         stalk = self.grid.box((station, middle - 0.05, level - 0.008), (0.008, 0.05, 0.006), 0.005)
         return unite(solid, unite(housing, stalk))
-
-    def _wheels(self, solid: Field) -> Field:
-        design, radius = self.design, self.design.wheel_radius
-        if design.wheels == "none":
-            return solid
-        outer = self.half_width + 0.6 * design.flare - design.wheel_inset
-        inner = outer - design.wheel_width
-        along = np.minimum(np.abs(self.x - design.front_axle), np.abs(self.x - design.rear_axle))
-        radial = np.hypot(along, self.road_z - radius + TYRE_SQUASH)
-        dish = 0.005 * bell((radial / (0.6 * radius)) ** 2, 1)
-        tyre = intersect(radial - radius, np.maximum(self.y - outer + dish, inner - self.y), 0.01)
-        if design.wheels == "stubs":
-            return unite(solid, tyre, 0.02)
-        well = intersect(radial - radius - design.well_gap, inner - design.well_gap - self.y, 0.005)
-        axle = np.maximum(radial - 0.014, self.y - inner - 0.01)
-        return np.minimum(subtract(solid, well, 0.003), np.minimum(tyre, axle))
 
     def _warped(self, mesh: Mesh) -> Mesh:
         """Bend the whole vehicle by a few long waves that keep it symmetric and on the ground."""

@@ -5,24 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from smart_core.geometry.clues import with_image
-from smart_core.geometry.polydata import decimated, from_polydata, to_polydata
+from smart_core.geometry.polydata import decimated, symmetrised
 from smart_core.geometry.shapes import Mesh
 from smart_core.settings import checked
 from smart_core.vehicles.bluff import BluffDesign, build_bluff, changed_bluff, random_bluff
 from smart_core.vehicles.car import build_car
 from smart_core.vehicles.design import CarDesign, random_car, small_change
-from smart_core.vehicles.finishes import boxy, sharpened, sleek
+from smart_core.vehicles.finishes import boxy, road_going, sharpened, sleek
 
 # The styles take turns. Seventeen turns share no factor with the campaign's cycle.
 TURNS = (
     *("fastback", "bluff", "suv", "saloon", "van", "hatchback", "bluff", "sports", "estate"),
     *("truck", "saloon", "bluff", "pickup", "fastback", "bus", "bluff", "hatchback"),
 )
+_ON_THE_ROAD = (
+    *("saloon", "hatchback", "suv", "van", "fastback", "estate", "truck", "hatchback", "sports"),
+    *("saloon", "pickup", "fastback", "bus"),
+)
+# Each family's finish, its styles, and the share of it that has few triangles.
 FINISHES = {
-    "faceted": (sharpened, ("van", "truck", "suv", "saloon", "van", "truck", "hatchback")),
-    "sleek": (sleek, ("saloon", "fastback", "hatchback", "saloon", "estate", "sports", "suv")),
-    "boxy": (boxy, ("van", "truck", "van", "pickup", "van", "truck", "suv")),
+    "faceted": (sharpened, ("van", "truck", "suv", "saloon", "van", "truck", "hatchback"), 1),
+    "sleek": (sleek, ("saloon", "fastback", "hatchback", "saloon", "estate", "sports", "suv"), 0),
+    "boxy": (boxy, ("van", "truck", "van", "pickup", "van", "truck", "suv"), 1),
+    "road-going": (road_going, _ON_THE_ROAD, 0.5),
 }
 FACETS = (900, 5000)
 
@@ -51,18 +56,13 @@ def vehicle(number: int, variant: int = 0, changes: dict[str, Any] | None = None
 
 
 def finished_vehicle(number: int, finish: str) -> Vehicle:
-    """One of a family in `FINISHES`. All but the sleek ones have few triangles."""
-    finished, styles = FINISHES[finish]
+    """One of a family in `FINISHES`."""
+    finished, styles, faceted_share = FINISHES[finish]
     style = styles[number % len(styles)]
     random = np.random.default_rng([2027, number])
     car = finished(random_car(style, random), random)
     mesh = build_car(car)
-    if finished is not sleek:
-        mesh = _faceted(mesh, int(np.exp(random.uniform(*np.log(FACETS)))))
+    triangles = int(np.exp(random.uniform(*np.log(FACETS))))
+    if random.random() < faceted_share:
+        mesh = symmetrised(decimated(mesh, triangles))  # decimation does not keep the symmetry
     return Vehicle(style, Mesh(mesh.vertices * car.length, mesh.faces), None)
-
-
-def _faceted(mesh: Mesh, triangles: int) -> Mesh:
-    # Decimation does not keep the symmetry, so one side serves for both.
-    half = to_polydata(decimated(mesh, triangles)).clip("y", origin=(0, 0, 0), invert=False)
-    return with_image(from_polydata(half.triangulate()), 1, 0.0)

@@ -48,7 +48,7 @@ class CarDesign:
     approach_angle: float
     diffuser_angle: float
     diffuser_length: float
-    wheels: str  # wells, stubs (faired into the body) or none
+    wheels: str  # wells, empty (wells), stubs (faired into the body) or none
     wheel_width: float
     wheel_inset: float
     well_gap: float
@@ -66,6 +66,16 @@ class CarDesign:
     roughness: float
     warp: float
     lift: float = 0.0
+    tuck_under: float = 0.0  # how far the sills lie inside the waist
+    tyre_shoulder: float = 0.01
+    tyre_facets: int = 0  # round the tread; none is round
+    rim_depth: float = 0.0
+    spokes: int = 0
+    well_depth: float = 0.0  # beyond the gap behind the tyre
+    well_corners: float = 0.0  # from a round arch at 0 to a square one at 1
+    panels: int = 0
+    roof_parts: int = 0
+    floor_parts: int = 0
 
 
 Range = tuple[float, float]

@@ -1,4 +1,4 @@
-"""Vehicles at the two ends of the drag range, which independent random dimensions rarely reach."""
+"""Families of vehicles that independent random dimensions rarely reach."""
 
 from dataclasses import replace
 from typing import Any
@@ -43,6 +43,13 @@ _BOXY: dict[str, Range] = {
     "front_corner": (0.002, 0.02),
     "shoulder_radius": (0.002, 0.016),
 }
+_ROAD_GOING: dict[str, Range] = {
+    "wheel_width": (0.04, 0.075),
+    "wheel_inset": (-0.018, 0.016),
+    "tyre_shoulder": (0.001, 0.009),
+    "well_gap": (-0.002, 0.02),
+    "tuck_under": (-0.003, 0.022),
+}
 _EDGES = ("nose_radius", "front_corner", "tail_radius", "rear_corner", "shoulder_radius")
 
 
@@ -72,6 +79,35 @@ def boxy(design: CarDesign, random: np.random.Generator) -> CarDesign:
     """Tall and hard-edged on a high chassis, with an upright windscreen behind a bonnet."""
     upright = sharpened(_redrawn(design, _BOXY, random), random)
     return replace(upright, wheels="wells", warp=design.warp / 3)
+
+
+def road_going(design: CarDesign, random: np.random.Generator) -> CarDesign:
+    """With the wheels, wells, floor and trim of a real vehicle, or of an artist's model of one."""
+
+    def sometimes(chance: float, low: float, high: float) -> float:
+        return random.uniform(low, high) if random.random() < chance else 0.0
+
+    tall = design.style in ("van", "truck", "bus")
+    if not tall and random.random() < 0.5:
+        design = _redrawn(design, _SLEEK, random)
+    design = _redrawn(design, _ROAD_GOING, random)
+    return replace(
+        design,
+        wheels=str(random.choice(["wells", "empty"], p=[0.9, 0.1])),
+        wheel_width=design.wheel_width * min(5.5 / design.length, 1),
+        wheel_inset=design.wheel_inset * min(5.5 / design.length, 1),
+        tyre_facets=2 * int(sometimes(0.35, 5, 10)),
+        rim_depth=sometimes(0.7, 0.003, 0.018),
+        spokes=int(sometimes(0.4, 4, 7)),
+        well_depth=sometimes(0.5, 0.005, 0.05),
+        well_corners=sometimes(0.35, 0.1, 1 if design.height > 0.36 else 0.3),
+        panels=int(sometimes(0.75, 1, 8)),
+        roof_parts=int(sometimes(0.6 if tall else 0.15, 1, 4)),
+        floor_parts=int(sometimes(0.5, 4, 16)),
+        roughness=design.roughness / 3,
+        warp=design.warp / 2,
+        wing=0.0,
+    )
 
 
 def _redrawn(design: CarDesign, ranges: dict[str, Range], random: np.random.Generator) -> CarDesign:

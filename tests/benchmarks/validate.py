@@ -26,6 +26,8 @@ from smart_core.data.store import CaseStore
 from smart_core.geometry import sampling
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement, PlacementOptions
+from smart_core.geometry.polydata import symmetrised
+from smart_core.geometry.shapes import Mesh
 from smart_core.study.differences import field_errors
 from smart_core.study.pictures import flow_figure
 from smart_core.study.table import SOLVER_NOISE
@@ -120,17 +122,22 @@ def shapenet_pressure(folder, surrogate, flow_of):
     print(f"ShapeNet car: pressure correlation {np.corrcoef(predicted, published['p'])[0, 1]:.3f}")
 
 
-def vehicles_against_tunnel(paths, surrogate, store):
-    """A folder is one vehicle's parts. An unclear placement takes the likeliest reading."""
-    for path in paths:
-        geometry = surrogate.prepare(sorted(path.iterdir()) if path.is_dir() else path, AS_SAVED)
-        flow = surrogate.flow(geometry, Conditions())
-        if path.stem not in store:
-            store.add(replace(solve(flow.geometry, flow.conditions), name=path.stem))
-        truth = solved_flow(store.read(path.stem))
+def symmetric_vehicle(path, surrogate):
+    """One side and its image, which solve in a third of the time. A folder is a vehicle's parts."""
+    whole = surrogate.prepare(sorted(path.iterdir()) if path.is_dir() else path, AS_SAVED)
+    mesh = symmetrised(Mesh(whole.mesh.vertices * whole.placement.length, whole.mesh.faces))
+    return Geometry.prepare(path.name, mesh, Placement.fit(mesh.bounds, "m", "+x", "+z", None))
+
+
+def vehicles_against_tunnel(vehicles, surrogate, store):
+    for geometry in vehicles:
+        flow, name = surrogate.flow(geometry, Conditions()), Path(geometry.name).stem
+        if name not in store:
+            store.add(replace(solve(flow.geometry, flow.conditions), name=name))
+        truth = solved_flow(store.read(name))
         errors, (low, high) = field_errors(flow, truth), flow.interval("cd")
         print(
-            f"{path.name}: Cp error {errors['cp']:.1%}, velocity {errors['velocity']:.1%}; "
+            f"{name}: Cp error {errors['cp']:.1%}, velocity {errors['velocity']:.1%}; "
             f"Cd {flow.cd:.3f} ({low:.3f} to {high:.3f}), tunnel {truth.cd:.3f}; "
             f"Cl {flow.cl:.2f}, tunnel {truth.cl:.2f}; {flow.trust.level}"
         )
@@ -222,7 +229,8 @@ def main():
     shapenet_pressure(samples / "vehicles", surrogate, flow_of)
     saloon = surrogate.predict(assets.EXAMPLES / "saloon.ply")
     print(f"A saloon with wheels and a smooth floor: Cd {saloon.cd:.3f}")
-    vehicles = [*(samples / "vehicles" / name for name in VEHICLES), *arguments.vehicles]
+    vehicles = [surrogate.prepare(samples / "vehicles" / name, AS_SAVED) for name in VEHICLES]
+    vehicles += [symmetric_vehicle(path, surrogate) for path in arguments.vehicles]
     with TemporaryDirectory() as scratch:
         vehicles_against_tunnel(vehicles, surrogate, CaseStore(arguments.solved or scratch))
     sampling_noise(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -24,6 +26,18 @@ def test_a_finished_vehicle_is_symmetric_and_has_an_inside(finish):
     geometry = prepared(finished_vehicle(5, finish).mesh)
     assert geometry.is_symmetric()
     assert geometry.two_sided < 0.01
+
+
+def test_real_wheels_can_be_spoked_or_left_out():
+    plain = replace(random_car("saloon", np.random.default_rng(1)), wheels="wells", warp=0)
+    solid, spoked, empty = (
+        as_trimesh(build_car(replace(plain, **changes), spacing=0.006))
+        for changes in ({}, {"rim_depth": 0.005, "spokes": 4}, {"wheels": "empty"})
+    )
+    # Each spoke closes one more loop, which takes two from Euler's number.
+    assert solid.euler_number - spoked.euler_number == 4 * 4 * 2
+    assert abs(empty.volume) < abs(spoked.volume) < abs(solid.volume)
+    assert empty.bounds[0, 2] > 0 > solid.bounds[0, 2]
 
 
 def test_a_number_always_gives_the_same_shape():
