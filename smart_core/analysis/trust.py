@@ -7,6 +7,7 @@ from typing import NamedTuple
 from smart_core.analysis.intervals import unit_error
 from smart_core.geometry.atlas import FOREIGN, Atlas
 from smart_core.geometry.body import Geometry
+from smart_core.geometry.shapes import SurfaceSample
 
 LEVELS = ("inside", "edge", "outside")
 MOST_TWO_SIDED = 0.3
@@ -49,28 +50,32 @@ def assess(
     ranges: dict[str, tuple[float, float]],
     margins: dict[str, float],
 ) -> Trust:
-    strangeness = atlas.strangeness(geometry.sample.points)
-    findings = _shape_findings(geometry, atlas) + _condition_findings(parameters, ranges)
-    distance = math.hypot(strangeness, *(finding.distance for finding in findings))
+    findings = _file_findings(geometry) + _condition_findings(parameters, ranges)
+    distance = math.hypot(atlas.distance(geometry.sample), *(each.distance for each in findings))
     if geometry.two_sided <= MOST_TWO_SIDED:
-        if strangeness > FOREIGN:
-            findings.append(
-                _Finding("outside", "the shape is unlike any in the model's training", 0)
-            )
-        elif strangeness > 1:
-            findings.append(_Finding("edge", "few training shapes resemble this one", 0))
+        findings += _shape_findings(geometry.sample, atlas)
     level = max((finding.level for finding in findings), key=LEVELS.index, default="inside")
     reasons = tuple(finding.reason for finding in findings if finding.level == level)
     return Trust(level, reasons, distance, margins)
 
 
-def _shape_findings(geometry: Geometry, atlas: Atlas) -> list[_Finding]:
+def _shape_findings(sample: SurfaceSample, atlas: Atlas) -> list[_Finding]:
+    """The atlas's distance counts these already."""
+    found, strangeness = [], atlas.strangeness(sample.points)
+    if atlas.is_too_intricate(sample):
+        found.append(("edge", "it has more edges and small parts than the training shapes"))
+    if strangeness > FOREIGN:
+        found.append(("outside", "the shape is unlike any in the model's training"))
+    elif strangeness > 1:
+        found.append(("edge", "few training shapes resemble this one"))
+    return [_Finding(level, reason, 0) for level, reason in found]
+
+
+def _file_findings(geometry: Geometry) -> list[_Finding]:
     found = []
     if geometry.two_sided > MOST_TWO_SIDED:
         reason = f"air reaches both sides of {geometry.two_sided:.0%} of it"
         found.append(("outside", f"the shell is too open to have an inside ({reason})"))
-    elif atlas.is_too_intricate(geometry.sample):
-        found.append(("edge", "it has more edges and small parts than the training shapes"))
     if geometry.from_cloud:
         found.append(("edge", "the flow is about a surface rebuilt from a point cloud"))
     for level, height in HIGH_RIDE.items():

@@ -1,8 +1,9 @@
 """The shapes that a model was trained on, for recognising and judging new ones."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -43,6 +44,7 @@ def outline(points: np.ndarray) -> np.ndarray:
     return np.concatenate([distances / np.sqrt(len(probes)), proportions])
 
 
+@lru_cache(maxsize=8)  # trust asks again in every wind
 def intricacy(sample: SurfaceSample) -> float:
     """How far neighbouring normals disagree: 0 on a plane, and more for edges and small parts."""
     sample = sample.first(OUTLINE_POINTS)
@@ -83,6 +85,10 @@ class Atlas:
         if not len(self.intricacies):
             return False
         return bool(intricacy(sample) > np.quantile(self.intricacies, 0.95) + INTRICACY_MARGIN)
+
+    def distance(self, sample: SurfaceSample) -> float:
+        """What widens a shape's intervals. Being too intricate counts as reaching the edge."""
+        return math.hypot(self.strangeness(sample.points), self.is_too_intricate(sample))
 
     def _nearest(self, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         distances = np.linalg.norm(self.outlines - query, axis=1)

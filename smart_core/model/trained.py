@@ -21,6 +21,8 @@ from smart_core.settings import checked
 
 FORMAT = "smart-model"
 VERSION = 3
+# Among a model's errors, where they were measured: those on shapes that other people made.
+REAL_VEHICLES = "real vehicles"
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,20 @@ class TrainedModel:
         """Those that say most about a prediction."""
         splits = ("test, standard resolution", "test", "validation")
         return next((self.errors[name] for name in splits if name in self.errors), {})
+
+    @property
+    def errors_to_expect(self) -> list[str]:
+        """In words, to show beside a prediction."""
+        kinds = {
+            REAL_VEHICLES: self.errors.get(REAL_VEHICLES),
+            "held-out CFD cases": self.held_out_errors,
+        }
+        return [
+            f"Mean error on {errors['cases']:.0f} {kind}: {errors['cd']:.0%} in Cd, "
+            f"{errors['cp']:.0%} in surface Cp"
+            for kind, errors in kinds.items()
+            if errors
+        ]
 
     @property
     def facts(self) -> dict[str, str]:

@@ -81,10 +81,7 @@ def score(model: TrainedModel, case: Case) -> Score:
         )
     truth = {name: getattr(case.forces, name) for name in FORCES}
     predicted = _forces_as_for_a_file(case, field) or predicted_forces(case, surface, field.fields)
-    is_fine, distance = (
-        bool(case.parameters["fidelity"]),
-        model.atlas.strangeness(case.sample.points),
-    )
+    is_fine, distance = bool(case.parameters["fidelity"]), model.atlas.distance(case.sample)
     return Score(case.source, is_fine, errors, predicted, truth, distance)
 
 

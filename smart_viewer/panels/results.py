@@ -77,9 +77,6 @@ def _accuracy(picture: Picture) -> list[str]:
             lines.append(f"{region}: {', '.join(parts) or 'no CFD values'}")
         if picture.errors:
             lines.insert(2, "Relative L2 error")
-    elif errors := model.held_out_errors:
-        lines.append(
-            f"Mean error on {errors['cases']:.0f} held-out CFD cases: {errors['cd']:.0%} in Cd, "
-            f"{errors['cp']:.0%} in surface Cp"
-        )
+    else:
+        lines += model.errors_to_expect
     return lines

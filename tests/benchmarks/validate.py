@@ -28,6 +28,7 @@ from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement, PlacementOptions
 from smart_core.geometry.polydata import symmetrised
 from smart_core.geometry.shapes import Mesh
+from smart_core.model.trained import REAL_VEHICLES
 from smart_core.study.differences import field_errors
 from smart_core.study.pictures import flow_figure
 from smart_core.study.table import SOLVER_NOISE
@@ -130,6 +131,8 @@ def symmetric_vehicle(path, surrogate):
 
 
 def vehicles_against_tunnel(vehicles, surrogate, store):
+    """Returns their mean errors."""
+    rows = []
     for geometry in vehicles:
         flow, name = surrogate.flow(geometry, Conditions()), Path(geometry.name).stem
         if name not in store:
@@ -141,6 +144,9 @@ def vehicles_against_tunnel(vehicles, surrogate, store):
             f"Cd {flow.cd:.3f} ({low:.3f} to {high:.3f}), tunnel {truth.cd:.3f}; "
             f"Cl {flow.cl:.2f}, tunnel {truth.cl:.2f}; {flow.trust.level}"
         )
+        rows.append((errors["cp"], errors["velocity"], abs(flow.cd / truth.cd - 1)))
+    means = zip(("cp", "velocity", "cd"), np.mean(rows, axis=0).tolist(), strict=True)
+    return {"cases": len(rows), **dict(means)}
 
 
 def sampling_noise(surrogate, paths):
@@ -218,6 +224,9 @@ def main():
     parser.add_argument("--tunnel", choices=["coarse", "standard"], help="judge the solver instead")
     parser.add_argument("--vehicles", type=Path, nargs="+", default=[], help="solve these too")
     parser.add_argument("--solved", type=Path, help="keep the vehicles' CFD in this store")
+    parser.add_argument(
+        "--record", type=Path, help="copy the model here, with the vehicles' errors"
+    )
     parser.add_argument("--picture", type=Path, help="draw a held-out case to this PNG")
     arguments = parser.parse_args()
     samples, surrogate = arguments.samples, Surrogate.load(arguments.model)
@@ -230,9 +239,15 @@ def main():
     saloon = surrogate.predict(assets.EXAMPLES / "saloon.ply")
     print(f"A saloon with wheels and a smooth floor: Cd {saloon.cd:.3f}")
     vehicles = [surrogate.prepare(samples / "vehicles" / name, AS_SAVED) for name in VEHICLES]
-    vehicles += [symmetric_vehicle(path, surrogate) for path in arguments.vehicles]
     with TemporaryDirectory() as scratch:
-        vehicles_against_tunnel(vehicles, surrogate, CaseStore(arguments.solved or scratch))
+        solved = CaseStore(arguments.solved or scratch)
+        vehicles_against_tunnel(vehicles, surrogate, solved)
+        if vehicles := [symmetric_vehicle(path, surrogate) for path in arguments.vehicles]:
+            errors = vehicles_against_tunnel(vehicles, surrogate, solved)
+            print(f"Those {len(vehicles)} vehicles: {describe_errors(errors)}")
+            surrogate.model.errors[REAL_VEHICLES] = errors
+    if arguments.record:
+        surrogate.model.save(arguments.record)
     sampling_noise(
         surrogate, [*sorted(assets.EXAMPLES.glob("*.ply")), samples / "vehicles" / "saloon.stl"]
     )
