@@ -64,7 +64,9 @@ def block_mesh(resolution: Resolution, half: bool) -> dict[str, Any]:
     }
 
 
-def snappy_hex_mesh(resolution: Resolution, bounds: np.ndarray, yaw: float) -> dict[str, Any]:
+def snappy_hex_mesh(
+    resolution: Resolution, bounds: np.ndarray, inside: np.ndarray, yaw: float
+) -> dict[str, Any]:
     # Most of a coarse mesh's excess drag arises ahead of the nose, so the finest cells reach out.
     nose = np.array([bounds[0], [0.2, *bounds[1, 1:]]])
     boxes = {
@@ -96,6 +98,8 @@ def snappy_hex_mesh(resolution: Resolution, bounds: np.ndarray, yaw: float) -> d
             "resolveFeatureAngle": 60,
             "refinementRegions": regions,
             "locationInMesh": (-2.01, 0.51, 1.01),
+            "locationsOutsideMesh": inside.tolist(),
+            "useLeakClosure": True,
             "allowFreeStandingZoneFaces": False,
         },
         "snapControls": {

@@ -20,10 +20,11 @@ from smart_core.geometry.shapes import Mesh, oriented, unit
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, write_dictionary
+from smart_core.tunnel.sealing import places_inside
 from smart_core.tunnel.solution import Solution, meshed_area, read_solution
 
 # Raise this whenever the mesh, the physics or the numerics change the results.
-TUNNEL_VERSION = 2
+TUNNEL_VERSION = 3
 # Meshed area over wetted area. Beyond this the mesh has lost the body, or leaked into it.
 AREA_RATIO_RANGE = (0.75, 1.25)
 LARGEST_SECTION = 0.75  # width, and height above the ground
@@ -61,10 +62,10 @@ def solve(
     low, high = geometry.mesh.bounds
     size = max(1.0, float(high[1] - low[1]) / LARGEST_SECTION, float(high[2]) / LARGEST_SECTION)
     mesh = Mesh(geometry.mesh.vertices / size, geometry.mesh.faces)
-    area = geometry.sample.frontal_area / size**2
+    area, inside = geometry.sample.frontal_area / size**2, places_inside(geometry, half) / size
     with TemporaryDirectory(prefix="smart-cfd-") as folder:
         run = _Run(Path(folder), on_progress, cancel or Event())
-        run.set_up(mesh, area, yaw, reynolds * size, meshing.RESOLUTIONS[resolution], half)
+        run.set_up(mesh, inside, area, yaw, reynolds * size, meshing.RESOLUTIONS[resolution], half)
         _check_mesh(meshed_area(run.folder) * (1 + half) * size**2 / geometry.sample.wetted_area)
         solution = run.iterate().scaled(size)
     source = {
@@ -89,6 +90,7 @@ class _Run:
     def set_up(
         self,
         mesh: Mesh,
+        inside: np.ndarray,
         area: float,
         yaw: float,
         reynolds: float,
@@ -101,7 +103,7 @@ class _Run:
             {
                 "blockMeshDict": meshing.block_mesh(resolution, half),
                 "surfaceFeatureExtractDict": meshing.SHARP_EDGES,
-                "snappyHexMeshDict": meshing.snappy_hex_mesh(resolution, mesh.bounds, yaw),
+                "snappyHexMeshDict": meshing.snappy_hex_mesh(resolution, mesh.bounds, inside, yaw),
                 "controlDict": physics.control(area / 2 if half else area),
                 "fvSchemes": physics.SCHEMES,
                 "fvSolution": physics.SOLUTION,

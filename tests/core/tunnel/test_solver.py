@@ -7,7 +7,7 @@ import pytest
 from smart_core.conditions import Conditions
 from smart_core.errors import CancelledError
 from smart_core.geometry.shapes import Mesh
-from smart_core.tunnel import meshing, physics
+from smart_core.tunnel import meshing, physics, sealing
 from smart_core.tunnel.campaign import plan, solve_planned
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError
@@ -21,6 +21,13 @@ WIND = Conditions(speed=40)
 @pytest.fixture
 def ahmed():
     return prepared(build_bluff(BluffDesign()))
+
+
+@pytest.fixture
+def holed():
+    walls = as_trimesh(brick()).subdivide_to_size(0.03)
+    hole = np.linalg.norm(walls.triangles_center - [1, 0.1, 0.2], axis=1) < 0.025
+    return prepared(Mesh(walls.vertices, walls.faces[~hole]))
 
 
 @pytest.fixture
@@ -100,13 +107,28 @@ def test_a_failed_mesh_is_an_error(ahmed, monkeypatch):
         solve(ahmed, WIND, "coarse")
 
 
+@pytest.mark.parametrize("half", [False, True])
+def test_the_places_to_seal_off_are_deep_inside(holed, half):
+    places, (low, high) = sealing.places_inside(holed, half), holed.mesh.bounds
+    assert len(places) == sealing.MOST_PLACES
+    assert np.minimum(places - low, high - places).min() > 0.02
+    assert (places[:, 1] > 0).all() == half
+
+
 @pytest.mark.openfoam
-def test_a_mesh_that_leaks_is_refused_before_any_iteration():
-    walls = as_trimesh(brick()).subdivide_to_size(0.03)
-    hole = np.linalg.norm(walls.triangles_center - [1, 0.1, 0.2], axis=1) < 0.025
+def test_a_small_hole_is_closed(holed):
+    case = solve(holed, WIND, "coarse")
+    low, high = holed.mesh.bounds
+    assert not ((case.volume_points > low + 0.02) & (case.volume_points < high - 0.02)).all(1).any()
+    assert 0.8 < case.forces.cd < 1.2
+
+
+@pytest.mark.openfoam
+def test_a_mesh_that_still_leaks_is_refused_before_any_iteration(holed, monkeypatch):
+    monkeypatch.setattr(sealing, "MOST_PLACES", 0)
     reports = []
     with pytest.raises(TunnelError, match="leaked in through a hole"):
-        solve(prepared(Mesh(walls.vertices, walls.faces[~hole])), WIND, "coarse", reports.append)
+        solve(holed, WIND, "coarse", reports.append)
     assert {report.stage for report in reports} == {"Meshing"}
 
 
