@@ -71,8 +71,15 @@ _LAP = (
     *[replace(slot, split="validation") for slot in _EXTREMES[73:88]],
 )
 _ROAD_GOING = (_STANDARD, _STRAIGHT, _STANDARD, _STRAIGHT, _STANDARD, _YAWED)
-# Half a lap of new shapes, then road-going ones from index 1000, and the list starts again.
-SERIES = (*_LAP, *_LAP[:336], *[replace(slot, finish="road-going") for slot in _ROAD_GOING * 50])
+_PRODUCTION = (_STRAIGHT, _STRAIGHT, _STANDARD, _STRAIGHT, _STRAIGHT, _STRAIGHT, _YAWED)
+# Half a lap of new shapes, road-going ones from index 1000 and production ones from 1054.
+# Then the list starts again.
+SERIES = (
+    *_LAP,
+    *_LAP[:336],
+    *[replace(slot, finish="road-going") for slot in _ROAD_GOING * 9],
+    *[replace(slot, finish="production") for slot in _PRODUCTION * 36],
+)
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ class CarDesign:
     spokes: int = 0
     well_depth: float = 0.0  # beyond the gap behind the tyre
     well_corners: float = 0.0  # from a round arch at 0 to a square one at 1
+    grille: float = 0.0  # the depth of the hollow behind it
     panels: int = 0
     roof_parts: int = 0
     floor_parts: int = 0

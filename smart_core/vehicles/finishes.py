@@ -50,6 +50,14 @@ _ROAD_GOING: dict[str, Range] = {
     "well_gap": (-0.002, 0.02),
     "tuck_under": (-0.003, 0.022),
 }
+_FLUSH_WHEELS: dict[str, Range] = {
+    "wheel_inset": (-0.004, 0.012),
+    "tyre_shoulder": (0.003, 0.01),
+    "well_gap": (0.005, 0.018),
+    "tuck_under": (0.0, 0.01),
+    "grille": (0.01, 0.08),
+    "nose_radius": (0.012, 0.05),
+}
 _EDGES = ("nose_radius", "front_corner", "tail_radius", "rear_corner", "shoulder_radius")
 
 
@@ -107,6 +115,21 @@ def road_going(design: CarDesign, random: np.random.Generator) -> CarDesign:
         roughness=design.roughness / 3,
         warp=design.warp / 2,
         wing=0.0,
+    )
+
+
+def production(design: CarDesign, random: np.random.Generator) -> CarDesign:
+    """Road-going, with an open grille, and as tidy as a maker's wind tunnel leaves it."""
+    design = _redrawn(road_going(design, random), _FLUSH_WHEELS, random)
+    return replace(
+        design,
+        wheels="wells",
+        tyre_facets=0,
+        mirror=design.mirror or 1.0,
+        panels=design.panels // 3,
+        roof_parts=design.roof_parts * (design.height > 0.36),
+        floor_parts=design.floor_parts // 2,
+        splitter=0.0,
     )
 
 

@@ -13,7 +13,23 @@ def with_trim(solid: Field, design: CarDesign, grid: Grid, random: np.random.Gen
         solid = _with_roof_part(solid, design, grid, random)
     for _ in range(design.floor_parts):
         solid = _with_floor_part(solid, design, grid, random)
-    return solid
+    return _with_grille(solid, design, grid, random) if design.grille else solid
+
+
+def _with_grille(solid: Field, design: CarDesign, grid: Grid, random: np.random.Generator) -> Field:
+    """Slots in the nose, and a blind hollow behind them."""
+    draw = random.uniform
+    low = design.clearance + draw(0.012, 0.03)
+    high = max(draw(0.8, 1) * design.nose * design.belt * design.height, low + 0.04)
+    centre, half = (0, 0, (low + high) / 2), (0.02 + design.grille, draw(0.2, 0.36) * design.width)
+    hollow = grid.box(centre, (*half, (high - low) / 2), 0.004)
+    pitch = draw(0.013, 0.024)
+    slots = np.abs(grid.z % pitch - pitch / 2) - (pitch - 0.006) / 2
+    if random.random() < 0.5:
+        slots = np.maximum(slots, np.abs(grid.y % (2 * pitch) - pitch) - pitch + 0.003)
+    # The slots stop short of the bonnet, the floor and the wings.
+    slots = np.maximum(slots, np.maximum(hollow + 0.004, grid.x - 0.05))
+    return subtract(solid, np.maximum(hollow, np.minimum(slots, solid + draw(0.007, 0.025))))
 
 
 def _with_panel(solid: Field, design: CarDesign, grid: Grid, random: np.random.Generator) -> Field:
