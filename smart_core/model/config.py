@@ -20,6 +20,7 @@ class ModelConfig:
     position_scale: float = 1000.0
     frequency_base: float = 10000.0
     features: int = 0  # geometric inputs beside the position; the paper has none
+    outer_skin: bool = False  # the encoder and all but the finest features leave hidden parts out
     # Hidden widths of the MLPs that read the position and the features. Zero follows `dim`.
     position_width: int = 0
     feature_width: int = 0

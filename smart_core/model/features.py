@@ -38,6 +38,7 @@ class InputMaker:
 
     def __init__(self, sample: SurfaceSample, wind: Tensor) -> None:
         self._points, self._normals = map(wind.new_tensor, (sample.points, sample.normals))
+        self.outline = torch.arange(len(sample), device=wind.device)  # rows for the encoder
 
     def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
         """For points on the surface, given with their normals, or in the air."""
@@ -53,22 +54,28 @@ def input_maker(
 ) -> InputMaker:
     if not config.features:
         return InputMaker(sample, wind)
-    return Surroundings(sample, wind, free_air, compiled)
+    return Surroundings(sample, wind, free_air, compiled, config.outer_skin)
 
 
 class Surroundings(InputMaker):
     """Position, then features."""
 
     def __init__(
-        self, sample: SurfaceSample, wind: Tensor, free_air: bool = False, compiled: bool = False
+        self,
+        sample: SurfaceSample,
+        wind: Tensor,
+        free_air: bool = False,
+        compiled: bool = False,
+        outer_skin: bool = True,
     ) -> None:
         super().__init__(sample, wind)
         self._compiled = compiled
-        self._neighbourhoods = neighbourhoods_of(sample, wind.device)
-        points, normals = self._points, self._normals
+        self._neighbourhoods = neighbourhoods_of(sample, wind.device, outer_skin)
+        self.outline = self._neighbourhoods.outline
+        points, normals = self._points[self.outline], self._normals[self.outline]
         self._wind, self._free_air = wind, free_air
         self._potential = PotentialFlow(points, normals, wind, ground=not free_air)
-        share = sample.wetted_area / len(points) / (2 * torch.pi * SHADOW_WIDTH**2)
+        share = sample.wetted_area / len(sample) / (2 * torch.pi * SHADOW_WIDTH**2)
         facing = share * (-normals @ wind).clamp(min=0)
         windward = facing > 0.02 * share
         casters, self._facing = pooled(

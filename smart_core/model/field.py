@@ -73,7 +73,8 @@ class PredictedField:
         maker = input_maker(config, sample, self._free_stream[1:], scope.free_air, compiled)
         self._sample, self._inputs, of_sample = sample, maker.inputs, maker.of_sample()
         self._sample_inputs = of_sample.numpy(force=True)
-        geometry = of_sample[None, : max(config.geometry_points, config.anchored * ANCHORED_POINTS)]
+        read = max(config.geometry_points, config.anchored * ANCHORED_POINTS)
+        geometry = of_sample[None, maker.outline[:read]]
         sides = [parameters]
         if scope.mirrored:
             geometry = torch.cat([geometry, geometry * self._input_mirror])

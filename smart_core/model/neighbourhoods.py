@@ -12,6 +12,7 @@ from torch.nn import functional as F
 from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.attention import softmax_means
 from smart_core.model.distances import nearest, thin_product
+from smart_core.model.exposure import on_outer_skin
 from smart_core.model.hardware import chunk_size, for_many_points, on_each_chunk
 
 # A Gaussian's width in body lengths, and how many patches of the sample resolve it. Off the
@@ -30,6 +31,13 @@ class _Scale(NamedTuple):
     width: float
     keys: Tensor
     moments: Tensor
+
+    @classmethod
+    def of(cls, width: float, moments: Tensor, weights: Tensor) -> "_Scale":
+        centres = moments[:, :3]
+        bias = width**2 * weights.log() - centres.square().sum(1) / 2
+        keys = torch.cat([centres, bias[:, None]], dim=1) / width**2
+        return cls(width, _padded(keys), _padded(moments))
 
     def tiled(self, queries: Tensor) -> Iterable[tuple[Tensor, "_Scale"]]:
         """A slab of the surface, in order round the body, as tiles with the keys near each."""
@@ -54,20 +62,17 @@ class _Scale(NamedTuple):
 
 
 class Neighbourhoods:
-    def __init__(self, points: Tensor, normals: Tensor) -> None:
-        self._points = points
+    def __init__(self, points: Tensor, normals: Tensor, outline: Tensor) -> None:
+        """`outline` is the rows that make up the body's shape. The finest scale reads all rows."""
+        self._points, self.outline = points, outline
         products = (points[:, :, None] * normals[:, None]).flatten(1)
-        moments, weights = (
-            torch.cat([points, normals, products], dim=1),
-            torch.ones_like(points[:, 0]),
-        )
-        self._scales = []
-        for width, count in SCALES:
+        moments = torch.cat([points, normals, products], dim=1)
+        weights = torch.ones_like(points[:, 0])
+        self._scales = [_Scale.of(SCALES[0][0], moments, weights)]
+        moments, weights = moments[outline], weights[outline]
+        for width, count in SCALES[1:]:
             moments, weights = pooled(moments[:, :3], moments, weights, count)
-            centres = moments[:, :3]
-            bias = width**2 * weights.log() - centres.square().sum(1) / 2
-            keys = torch.cat([centres, bias[:, None]], dim=1) / width**2
-            self._scales.append(_Scale(width, _padded(keys), _padded(moments)))
+            self._scales.append(_Scale.of(width, moments, weights))
         self._symmetrise = _SYMMETRISE.to(points.device)
         self._widths = points.new_tensor([width for width, _ in SCALES])[:, None, None]
 
@@ -104,18 +109,22 @@ class Neighbourhoods:
         return F.pad(described, (0, 0, 0, 0, left_out, 0)).flatten(0, 1).T
 
 
-_KNOWN: WeakKeyDictionary[SurfaceSample, dict[torch.device, Neighbourhoods]] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[SurfaceSample, dict[tuple, Neighbourhoods]] = WeakKeyDictionary()
 
 
-def neighbourhoods_of(sample: SurfaceSample, device: torch.device) -> Neighbourhoods:
+def neighbourhoods_of(
+    sample: SurfaceSample, device: torch.device, outer_skin: bool
+) -> Neighbourhoods:
     """They do not depend on the wind, so they last as long as the sample."""
     known = _KNOWN.setdefault(sample, {})
-    if device not in known:
+    if (device, outer_skin) not in known:
         arrays = sample.points, sample.normals
-        known[device] = Neighbourhoods(
-            *(torch.tensor(a, dtype=torch.float32, device=device) for a in arrays)
-        )
-    return known[device]
+        points, normals = (torch.tensor(a, dtype=torch.float32, device=device) for a in arrays)
+        outline = torch.arange(len(points), device=device)
+        if outer_skin:
+            outline = on_outer_skin(points, normals, sample.wetted_area)
+        known[device, outer_skin] = Neighbourhoods(points, normals, outline)
+    return known[device, outer_skin]
 
 
 def slabs(points: Tensor, size: int) -> list[Tensor]:

@@ -42,9 +42,7 @@ class Batches:
     ) -> None:
         self._model, self._recipe, self._seed, self._processes = model, recipe, seed, processes
         device, scaling = model.network.box.device, model.normalisation
-        # Predictions are made at the higher fidelity, whose cases are the fewer.
-        repeats = recipe.fine_repeats if "fidelity" in scaling.inputs else 1
-        self._cases = [c for c in cases for _ in range(repeats if c.parameters["fidelity"] else 1)]
+        self._cases = list(cases)
         self._size = -(-recipe.batch_size // processes.count) * processes.count
         has_air = "velocity" in model.scope.fields or "air_pressure" in model.scope.fields
         # More points than a case has would only repeat them.
@@ -123,6 +121,21 @@ class Batches:
             self._examples[case] = example
             self._room -= example.bytes
         return example
+
+
+def repeated(cases: Sequence[CaseFile], model: TrainedModel, recipe: Recipe) -> list[CaseFile]:
+    """An epoch of the cases that `model` was fitted to.
+
+    Predictions are made at the higher fidelity and for real cars, and such cases are the fewer.
+    """
+    has_fidelities, intricacies = "fidelity" in model.normalisation.inputs, model.atlas.intricacies
+    is_fine = [has_fidelities and case.parameters["fidelity"] for case in cases]
+    is_intricate = intricacies > np.quantile(intricacies, 0.9)
+    repeats = np.maximum(
+        np.where(is_fine, recipe.fine_repeats, 1),
+        np.where(is_intricate, recipe.intricate_repeats, 1),
+    )
+    return [case for case, count in zip(cases, repeats, strict=True) for _ in range(count)]
 
 
 @lru_cache(maxsize=8)

@@ -36,12 +36,12 @@ class Recipe:
     # Noise on parameters, which span -1 to 1, so that a case cannot be known by its exact values.
     jitter: dict[str, float] = field(default_factory=dict)
     fine_repeats: int = 1  # how often an epoch draws a case that is not on a coarse mesh
+    intricate_repeats: int = 1  # and one of the most intricate tenth, which real cars resemble
     usual_epochs: int = 0  # the budget, unless one is given; without it, ten minutes
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            least = name in ("learning_rate", "batch_size", "fine_repeats")
-            least |= name.endswith("_queries")
+            least = name.endswith(("learning_rate", "batch_size", "_repeats", "_queries"))
             if isinstance(value, int | float) and (value < 0 or (least and not value)):
                 raise SmartError(f"{name} must be {'positive' if least else 'zero or more'}")
         if self.model.features not in (0, FEATURES):
@@ -72,6 +72,7 @@ _FAST = Recipe(
         position_scale=70.0,
         frequency_base=30.0,
         features=FEATURES,
+        outer_skin=True,
         position_width=40,
         feature_width=256,
         anchored=True,
@@ -92,6 +93,7 @@ _FAST = Recipe(
     shift=0.04,
     jitter={"yaw": 0.03, "log_reynolds": 0.3},
     fine_repeats=2,
+    intricate_repeats=3,
 )
 
 

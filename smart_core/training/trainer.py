@@ -11,7 +11,7 @@ from torch.utils.tensorboard import SummaryWriter
 from smart_core.errors import SmartError
 from smart_core.model.hardware import best_device
 from smart_core.model.trained import TrainedModel
-from smart_core.training.batches import Batches
+from smart_core.training.batches import Batches, repeated
 from smart_core.training.evaluation import POINTS, Score, fit_margins, score, summarise
 from smart_core.training.fitting import fit_model
 from smart_core.training.optimiser import Optimiser
@@ -63,7 +63,8 @@ class Trainer:
         self.model.network.to(best_device())
         self.progress = Progress()
         self._best: dict[str, Tensor] = {}
-        self._batches = Batches(splits["train"], self.model, self._recipe, options.seed, processes)
+        epoch = repeated(splits["train"], self.model, self._recipe)
+        self._batches = Batches(epoch, self.model, self._recipe, options.seed, processes)
         self._optimiser = Optimiser(self.model, self._recipe, processes, options.compile)
         self._total_steps = options.total_steps(self._recipe, self._batches.steps_per_epoch)
         self._validation_seconds = 0.0

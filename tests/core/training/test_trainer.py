@@ -13,7 +13,7 @@ from smart_core.model.field import PredictedField
 from smart_core.model.trained import TrainedModel
 from smart_core.training import examples, muon
 from smart_core.training import trainer as training
-from smart_core.training.batches import Batches
+from smart_core.training.batches import Batches, repeated
 from smart_core.training.options import Options
 from smart_core.training.processes import Processes
 from smart_core.training.recipes import PRESETS
@@ -194,6 +194,16 @@ def test_a_draw_takes_one_point_of_each_mirror_pair(stored, few_cases, surrogate
     points = batch.queries[0, : recipe.surface_queries, :3]
     assert len(points.abs().unique(dim=0)) == len(points)
     assert (points[:, 1] > 0).float().mean() == pytest.approx(0.5, abs=0.01)
+
+
+def test_an_epoch_repeats_the_fine_and_the_most_intricate_cases():
+    cases = [SimpleNamespace(name=n, parameters={"fidelity": n % 2}) for n in range(20)]
+    model = SimpleNamespace(
+        atlas=SimpleNamespace(intricacies=np.arange(20)),
+        normalisation=SimpleNamespace(inputs={"fidelity": [0, 1]}),
+    )
+    drawn = np.bincount([case.name for case in repeated(cases, model, PRESETS["fast"])])
+    assert drawn.tolist() == [1, 2] * 9 + [3, 3]
 
 
 def test_our_muon_is_torchs(monkeypatch):
