@@ -169,7 +169,7 @@ def _as_case(solution: Solution, geometry: Geometry, conditions: Conditions, sou
     surface = Interpolator(faces, solution.surface)(oriented(sample.points, sample.normals))
     # A weighted shuffle, so that a leading part is not mostly the thin cells on the wall.
     draws = np.random.default_rng(0).exponential(size=len(solution.cell_volumes))
-    order = np.argsort(draws / solution.cell_volumes**0.2)
+    order = np.argsort(-(solution.cell_volumes**0.2) / draws)
     return Case(
         name=geometry.name,
         sample=sample,

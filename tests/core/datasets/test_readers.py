@@ -188,9 +188,8 @@ def test_an_openfoam_folder_gives_the_solvers_own_forces(read, tmp_path):
     geometry, folder = prepared(build_bluff(BluffDesign(length=1.0))), tmp_path / "case"
     folder.mkdir()
     run = solver._Run(folder, lambda progress: None, Event())
-    run.set_up(
-        geometry.mesh, geometry.sample.frontal_area, 0, 3e6, meshing.Resolution(0.6, 0), True
-    )
+    area, nowhere = geometry.sample.frontal_area, np.empty((0, 3))
+    run.set_up(geometry.mesh, nowhere, area, 0, 3e6, meshing.Resolution(0.6, 0), True)
     with pytest.raises(SmartError, match="holds no results"):
         read(recognise_files([folder]))
     run.iterate()

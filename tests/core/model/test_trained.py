@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -68,3 +68,10 @@ def test_a_bad_model_file_is_named_with_its_cause(tmp_path, spoil, cause):
     spoil(tmp_path / "bad.safetensors")
     with pytest.raises(SmartError, match=f"bad.safetensors: .*{cause}"):
         TrainedModel.load(tmp_path / "bad.safetensors")
+
+
+def test_errors_on_real_vehicles_are_quoted_before_the_kinder_held_out_ones(surrogate):
+    real, held_out = surrogate.model.errors_to_expect
+    assert f"real vehicles: {surrogate.model.errors['real vehicles']['cd']:.0%} in Cd" in real
+    assert "held-out CFD cases" in held_out
+    assert replace(surrogate.model, errors={}).errors_to_expect == []
