@@ -1,7 +1,16 @@
 """Values between scattered points."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
+
+
+def mean_of_known(mean: Callable[[np.ndarray], np.ndarray], values: np.ndarray) -> np.ndarray:
+    """A weighted mean that leaves out NaN, and is NaN where that has most of the weight."""
+    known = mean(np.isfinite(values).astype(np.float32))
+    return mean(np.nan_to_num(values)) / np.where(known > 0.5, known, np.nan)
 
 
 class Interpolator:
@@ -16,4 +25,5 @@ class Interpolator:
         distances, nearest = self._tree.query(points, self._neighbours)
         weights = 1 / (distances**2 + 1e-12)
         weights /= weights.sum(axis=1, keepdims=True)
-        return np.einsum("nk,nkc->nc", weights.astype(np.float32), self._values[nearest])
+        mean = partial(np.einsum, "nk,nkc->nc", weights.astype(np.float32))
+        return mean_of_known(mean, self._values[nearest])

@@ -1,20 +1,28 @@
 """A mesh of the wetted surface that is fit to carry a field: not too coarse, not too heavy."""
 
 import numpy as np
+import pyvista as pv
 from scipy import sparse
+from scipy.special import softmax
 
+from smart_core.analysis.interpolation import mean_of_known
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import lightened, to_polydata
-from smart_core.geometry.shapes import Mesh
+from smart_core.geometry.shapes import Mesh, SurfaceSample
 
 # In body lengths.
 LONGEST_EDGE = 0.018
 # A light skin is for while the camera moves.
 LIGHT_TRIANGLES, LIGHT_CELL, LIGHT_EDGE = 12_000, 0.016, 0.05
+SHEET_THICKNESS = 4e-4  # as drawn, so that each side can have its own colour
 NEIGHBOURS = 6
 # In spacings of the sample: the blur, and how far from every point a vertex is still wetted.
 BLUR = 0.5
 WETTED_REACH = 3.0
+# In spacings too: how far off a point's tangent plane a vertex still shares its wall.
+SAME_WALL = 0.1
+# A point that faces the other way has the weight exp(-2 * FACING).
+FACING = 5.0
 
 
 class Skin:
@@ -28,19 +36,14 @@ class Skin:
         longest = max(LIGHT_EDGE if light else LONGEST_EDGE, 1.5 * spacing)
         mesh = mesh.subdivide_adaptive(max_edge_len=longest, max_tri_area=1.0)
         distances, nearest = geometry.sample_tree.query(mesh.points, NEIGHBOURS, workers=-1)
-        distances /= spacing
         faces: np.ndarray = mesh.regular_faces
-        faces = faces[(distances[:, 0] < WETTED_REACH)[faces].any(axis=1)]
-        is_used = np.bincount(faces.ravel(), minlength=len(distances)) > 0
-        used = np.flatnonzero(is_used)
-        wetted = to_polydata(Mesh(mesh.points[used], (is_used.cumsum() - 1)[faces]))
-        self.mesh = wetted.compute_normals(
+        faces = faces[(distances[:, 0] < WETTED_REACH * spacing)[faces].any(axis=1)]
+        split = to_polydata(Mesh(mesh.points, faces)).compute_normals(
             cell_normals=False, split_vertices=True, feature_angle=35
         )
-        origins = used[self.mesh.point_data.pop("pyvistaOriginalPointIds")]
-        squared = distances[origins] ** 2
-        weights = np.exp((squared[:, :1] - squared) / (2 * BLUR**2))
-        weights /= weights.sum(axis=1, keepdims=True)
+        nearest = nearest[split["pyvistaOriginalPointIds"]]
+        self.mesh, origins, on_sheet = _with_two_sides(split, sample.on_sheets[nearest[:, 0]])
+        weights = _weights(self.mesh, on_sheet, sample, nearest[origins], spacing)
         rows = np.arange(0, weights.size + 1, NEIGHBOURS)
         self._weights = sparse.csr_array(
             (weights.astype(np.float32).ravel(), nearest[origins].ravel(), rows),
@@ -48,6 +51,44 @@ class Skin:
         )
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """From the sample's points to the mesh's. NaN stays where most of the weight is NaN."""
-        known = self._weights @ np.isfinite(values).astype(np.float32)
-        return self._weights @ np.nan_to_num(values) / np.where(known > 0.5, known, np.nan)
+        """From the sample's points to the mesh's."""
+        return mean_of_known(self._weights.dot, values)
+
+
+def _with_two_sides(
+    mesh: pv.PolyData, on_sheet: np.ndarray
+) -> tuple[pv.PolyData, np.ndarray, np.ndarray]:
+    """The triangles of a sheet become two, a little apart.
+
+    With them come each vertex's number in `mesh`, and whether it is on a sheet.
+    """
+    count, faces = mesh.n_points, np.asarray(mesh.regular_faces)
+    is_sheet = on_sheet[faces].any(axis=1)
+    sheet = faces[is_sheet]
+    faces = np.concatenate([faces[~is_sheet], sheet + count, sheet[:, ::-1] + 2 * count])
+    is_used = np.bincount(faces.ravel(), minlength=count) > 0
+    copies, origins = np.divmod(np.flatnonzero(is_used), count)
+    normals = np.asarray(mesh.point_data["Normals"])[origins]
+    normals[copies == 2] *= -1
+    points = mesh.points[origins] + SHEET_THICKNESS / 2 * normals * (copies > 0)[:, None]
+    both = to_polydata(Mesh(points, (is_used.cumsum() - 1)[faces]))
+    both.point_data.active_normals = normals
+    return both, origins, copies > 0
+
+
+def _weights(
+    mesh: pv.PolyData,
+    on_sheet: np.ndarray,
+    sample: SurfaceSample,
+    nearest: np.ndarray,
+    spacing: float,
+) -> np.ndarray:
+    """Of each vertex's `nearest` points. Those behind a thin part or round an edge count little."""
+    offsets = sample.points.take(nearest, axis=0) - np.asarray(mesh.points)[:, None]
+    normals = sample.normals.take(nearest, axis=0)
+    apart = np.einsum("vni,vni->vn", offsets, offsets) / np.float32(2 * (BLUR * spacing) ** 2)
+    facing = np.einsum("vni,vi->vn", normals, mesh.point_data["Normals"])
+    # A file's winding may be inside out, so the points of a vertex's own wall say where the air is.
+    off_wall = np.einsum("vni,vni->vn", offsets, normals) / np.float32(SAME_WALL * spacing)
+    is_outward = on_sheet | ((softmax(-apart - off_wall**2, axis=1) * facing**3).sum(axis=1) > 0)
+    return softmax(FACING * np.where(is_outward[:, None], facing, -facing) - apart, axis=1)

@@ -108,6 +108,23 @@ def test_the_skin_of_twelve_triangles_carries_a_smooth_field_and_no_interior():
     assert np.abs(wave - np.sin(6 * skin.mesh.points[:, 0])).max() < 0.06
 
 
+@pytest.mark.parametrize("winding", [1, -1])
+@pytest.mark.parametrize("thickness", [0, 0.003])
+def test_each_side_of_a_thin_plate_shows_its_own_value(thickness, winding):
+    plate = brick((0.5, -0.15, 0.3), (0.503, 0.15, 0.5))
+    if not thickness:
+        plate = Mesh(plate.vertices, plate.faces[as_trimesh(plate).face_normals[:, 0] < -0.5])
+    body = joined([brick(), plate])
+    geometry = prepared(Mesh(body.vertices, body.faces[:, ::winding]))
+    skin = Skin(geometry)
+    x, y, z = skin.mesh.points.T
+    within = (np.abs(y) < 0.13) & (z > 0.38) & (z < 0.48)
+    shown = skin.spread(geometry.sample.normals)
+    behind = x[within] > 0.5 + thickness / 2
+    assert 0.4 < behind.mean() < 0.6
+    assert np.abs(shown[within, 0] - np.where(behind, 1, -1)).max() < 0.05
+
+
 def test_the_drag_of_a_pressure_that_follows_the_normal_round_a_nose_has_no_bias():
     def cp(normals):
         return np.where(normals[:, 0] < 0, 2.25 * normals[:, 0] ** 2 - 1.25, -0.2)
