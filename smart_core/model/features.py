@@ -11,7 +11,7 @@ from smart_core.geometry.shapes import SurfaceSample
 from smart_core.model.config import ModelConfig
 from smart_core.model.distances import SquaredDistances
 from smart_core.model.hardware import chunk_size, for_many_points, on_each_chunk
-from smart_core.model.neighbourhoods import SCALES, asinh, neighbourhoods_of, pooled, slabs
+from smart_core.model.neighbourhoods import WIDTHS, asinh, neighbourhoods_of, pooled, slabs
 from smart_core.model.potential import PotentialFlow
 
 SHADOW_POINTS = 256
@@ -22,7 +22,7 @@ _VECTOR, _SYMMETRIC = [1, -1, 1], [1, 1, 1, -1, 1, -1]
 # What each input is multiplied by when the body and the wind are mirrored in y.
 INPUT_MIRROR = torch.tensor(
     [*_VECTOR, 1, *_VECTOR, 1, 1]
-    + [*_VECTOR, *_VECTOR, *_SYMMETRIC, 1, 1] * len(SCALES)
+    + [*_VECTOR, *_VECTOR, *_SYMMETRIC, 1, 1] * len(WIDTHS)
     + [*_VECTOR, *_VECTOR, 1, 1]
     + [1, 1]
 )
@@ -38,7 +38,7 @@ class InputMaker:
 
     def __init__(self, sample: SurfaceSample, wind: Tensor) -> None:
         self._points, self._normals = map(wind.new_tensor, (sample.points, sample.normals))
-        self.outline = torch.arange(len(sample), device=wind.device)  # rows for the encoder
+        self.skin_rows = torch.arange(len(sample), device=wind.device)  # for the encoder
 
     def inputs(self, points: Tensor, normals: Tensor | None = None) -> Tensor:
         """For points on the surface, given with their normals, or in the air."""
@@ -71,8 +71,8 @@ class Surroundings(InputMaker):
         super().__init__(sample, wind)
         self._compiled = compiled
         self._neighbourhoods = neighbourhoods_of(sample, wind.device, outer_skin)
-        self.outline = self._neighbourhoods.outline
-        points, normals = self._points[self.outline], self._normals[self.outline]
+        self.skin_rows = self._neighbourhoods.skin_rows
+        points, normals = self._points[self.skin_rows], self._normals[self.skin_rows]
         self._wind, self._free_air = wind, free_air
         self._potential = PotentialFlow(points, normals, wind, ground=not free_air)
         share = sample.wetted_area / len(sample) / (2 * torch.pi * SHADOW_WIDTH**2)

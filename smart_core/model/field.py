@@ -74,7 +74,7 @@ class PredictedField:
         self._sample, self._inputs, of_sample = sample, maker.inputs, maker.of_sample()
         self._sample_inputs = of_sample.numpy(force=True)
         read = max(config.geometry_points, config.anchored * ANCHORED_POINTS)
-        geometry = of_sample[None, maker.outline[:read]]
+        geometry = of_sample[None, maker.skin_rows[:read]]
         sides = [parameters]
         if scope.mirrored:
             geometry = torch.cat([geometry, geometry * self._input_mirror])

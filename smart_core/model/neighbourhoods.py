@@ -15,9 +15,9 @@ from smart_core.model.distances import nearest, thin_product
 from smart_core.model.exposure import on_outer_skin
 from smart_core.model.hardware import chunk_size, for_many_points, on_each_chunk
 
-# A Gaussian's width in body lengths, and how many patches of the sample resolve it. Off the
-# surface the finest is left out: it would cost more than the rest together.
-SCALES = ((0.011, 16384), (0.022, 1536), (0.05, 320), (0.12, 80))
+# The Gaussians' widths in body lengths, and how many patches resolve each but the finest. That one
+# reads every point, and is left out in the air: it would cost more than the rest together.
+WIDTHS, PATCHES = (0.011, 0.022, 0.05, 0.12), (1536, 320, 80)
 # In a Gaussian's widths: on the surface, points further away than this have no weight.
 REACH = 4.5
 # Among few keys the near ones are not worth finding. Among many, each tile of a slab finds its own.
@@ -62,19 +62,19 @@ class _Scale(NamedTuple):
 
 
 class Neighbourhoods:
-    def __init__(self, points: Tensor, normals: Tensor, outline: Tensor) -> None:
-        """`outline` is the rows that make up the body's shape. The finest scale reads all rows."""
-        self._points, self.outline = points, outline
+    def __init__(self, points: Tensor, normals: Tensor, skin_rows: Tensor) -> None:
+        """`skin_rows` make up the body's shape. The finest scale reads all rows."""
+        self._points, self.skin_rows = points, skin_rows
         products = (points[:, :, None] * normals[:, None]).flatten(1)
         moments = torch.cat([points, normals, products], dim=1)
         weights = torch.ones_like(points[:, 0])
-        self._scales = [_Scale.of(SCALES[0][0], moments, weights)]
-        moments, weights = moments[outline], weights[outline]
-        for width, count in SCALES[1:]:
+        self._scales = [_Scale.of(WIDTHS[0], moments, weights)]
+        moments, weights = moments[skin_rows], weights[skin_rows]
+        for width, count in zip(WIDTHS[1:], PATCHES, strict=True):
             moments, weights = pooled(moments[:, :3], moments, weights, count)
             self._scales.append(_Scale.of(width, moments, weights))
         self._symmetrise = _SYMMETRISE.to(points.device)
-        self._widths = points.new_tensor([width for width, _ in SCALES])[:, None, None]
+        self._widths = points.new_tensor(WIDTHS)[:, None, None]
 
     @cached_property
     def of_sample(self) -> tuple[list[Tensor], list[list[Tensor]]]:
@@ -97,7 +97,7 @@ class Neighbourhoods:
     def describe(self, points: Tensor, at_scales: list[Tensor]) -> Tensor:
         """From their `means`: where the nearby wall is, which way it faces and how it curves."""
         # With the points last, the arithmetic runs along rows, which a CPU vectorises.
-        means, left_out = torch.stack([each.T for each in at_scales]), len(SCALES) - len(at_scales)
+        means, left_out = torch.stack([each.T for each in at_scales]), len(WIDTHS) - len(at_scales)
         centre, normal, widths = means[:, :3], means[:, 3:6], self._widths[left_out:]
         bending = means[:, 6:15].unflatten(1, (3, 3)) - centre[:, :, None] * normal[:, None]
         bending = thin_product(self._symmetrise, bending.flatten(1, 2)) / widths
@@ -120,10 +120,10 @@ def neighbourhoods_of(
     if (device, outer_skin) not in known:
         arrays = sample.points, sample.normals
         points, normals = (torch.tensor(a, dtype=torch.float32, device=device) for a in arrays)
-        outline = torch.arange(len(points), device=device)
+        skin_rows = torch.arange(len(points), device=device)
         if outer_skin:
-            outline = on_outer_skin(points, normals, sample.wetted_area)
-        known[device, outer_skin] = Neighbourhoods(points, normals, outline)
+            skin_rows = on_outer_skin(points, normals, sample.wetted_area)
+        known[device, outer_skin] = Neighbourhoods(points, normals, skin_rows)
     return known[device, outer_skin]
 
 

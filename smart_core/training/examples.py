@@ -41,7 +41,7 @@ class Example:
         case = file.leading(KEPT_POINTS if self._is_small else 0)
         config, wind = model.network.config, self._tensor(free_stream(case.parameters)[1:])
         maker, sample = input_maker(config, case.sample, wind, model.scope.free_air), case.sample
-        inputs, rows = maker.inputs, maker.outline[: max(GEOMETRY_POINTS, counts.geometry)]
+        inputs, rows = maker.inputs, maker.skin_rows[: max(GEOMETRY_POINTS, counts.geometry)]
         geometry = inputs(self._tensor(sample.points)[rows], self._tensor(sample.normals)[rows])
         self._inputs = None if self._is_small else inputs
         self._kept = [geometry]
