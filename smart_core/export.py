@@ -28,8 +28,10 @@ def write_surface(flow: Flow, path: Path) -> None:
     placement, dynamic_pressure = flow.geometry.placement, flow.conditions.dynamic_pressure
     skin = Skin(flow.geometry)
     values = skin.spread(flow.surface)
-    points = placement.to_file(skin.mesh.points)
-    surface = pv.PolyData.from_regular_faces(points, skin.mesh.regular_faces)
+    is_known, faces = np.isfinite(values[:, 0]), skin.mesh.regular_faces
+    faces = (is_known.cumsum() - 1)[faces[is_known[faces].all(axis=1)]]
+    points, values = placement.to_file(skin.mesh.points[is_known]), values[is_known]
+    surface = pv.PolyData.from_regular_faces(points, faces)
     surface["Cp"] = values[:, 0]
     surface["p"] = dynamic_pressure * values[:, 0]
     if "shear" in flow.field.fields:

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smart_core.analysis.forces import Coefficients, coefficients, sample_forces
+from smart_core.analysis.interpolation import Interpolator
 from smart_core.analysis.trust import Trust
 from smart_core.conditions import Conditions
 from smart_core.errors import SmartError
 from smart_core.geometry.body import Geometry
+from smart_core.geometry.shapes import oriented
 
 
 class Field(Protocol):
@@ -35,13 +37,18 @@ class Flow:
 
     @cached_property
     def surface(self) -> np.ndarray:
-        """Cp and Cf at the geometry's sample points, in the body frame."""
+        """Cp and Cf at the geometry's sample points, in the body frame; NaN where CFD has none."""
         return self.field.surface(self.geometry.sample.points, self.geometry.sample.normals)
 
     @cached_property
     def point_forces(self) -> np.ndarray:
         """Each sample point's share of the force coefficients."""
-        return sample_forces(self.geometry.sample, self.geometry.drag_areas, self.surface)
+        sample, surface = self.geometry.sample, self.surface
+        if not (known := np.isfinite(surface[:, 0])).all():
+            # What a mesh seals off still has to close the body, or its drag would be lost.
+            places = oriented(sample.points, sample.normals)
+            surface = Interpolator(places[known], surface[known])(places)
+        return sample_forces(sample, self.geometry.drag_areas, surface)
 
     @cached_property
     def forces(self) -> Coefficients:

@@ -23,9 +23,14 @@ class SolvedField:
         self.origin = f"CFD ({case.source['solver']})"
         has_air = len(case.volume) >= LEAST_AIR_POINTS
         self.fields = tuple(f for f in case.fields if has_air or f in ("pressure", "shear"))
-        self._surface = Interpolator(oriented(case.wall.points, case.wall.normals), case.surface)
+        walls = [wall for wall in (case.wall, case.unmeshed) if wall]
+        places = np.vstack([oriented(wall.points, wall.normals) for wall in walls])
+        values = np.full((len(places), 4), np.nan, dtype=np.float32)
+        values[: len(case.surface)] = case.surface
+        self._surface = Interpolator(places, values)
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """NaN where the solver's mesh has no wall."""
         return self._surface(oriented(points, normals))
 
     def volume(self, points: np.ndarray) -> np.ndarray:

@@ -57,6 +57,7 @@ class Case:
     fields: tuple[str, ...] = tuple(FIELDS)  # the channels of any other are zero
     ambient: float = 0.0  # what the source counts the free stream's pressure as, in units of Cp
     drag_areas: np.ndarray | None = None  # of the whole sample; see `Geometry.drag_areas`
+    unmeshed: Wall | None = None  # what the solver's mesh lost or sealed off, which has no values
 
     @property
     def wall(self) -> Wall:
@@ -77,6 +78,13 @@ class Case:
             volume_points=self.volume_points[:volume_points],
             volume=self.volume[:volume_points],
         )
+
+    def as_meshed(self) -> "Case":
+        """Of a tunnel's case, with the sample cut down to the points that have values."""
+        wall = self.wall
+        area = float(wall.areas.sum())
+        sample = replace(self.sample, points=wall.points, normals=wall.normals, wetted_area=area)
+        return replace(self, sample=sample, solver_wall=None, unmeshed=None, drag_areas=None)
 
     def in_mirror_pairs(self) -> "Case":
         """A symmetric flow's surface from its right side alone, which stores in half the room."""

@@ -63,7 +63,7 @@ class CaseFile:
             self.placement, self.conditions = _setting(header)
 
     def read(self, surface: Run = ALL, volume: Run = ALL, with_mesh: bool = True) -> Case:
-        header, wall, mesh = self._header, None, None
+        header, wall, mesh, unmeshed = self._header, None, None, None
         with self._opened() as file:
             points, normals = _values(file["points"]), unit(_values(file["normals"]))
             values = _values(file["surface"], surface)
@@ -76,6 +76,8 @@ class CaseFile:
                 wall = Wall(
                     points[rows], normals[rows] * header["areas"]["wetted_area"] / len(rows)
                 )
+            if "unmeshed_points" in file:
+                unmeshed = Wall(_values(file["unmeshed_points"]), _values(file["unmeshed_areas"]))
             if with_mesh and "faces" in file:
                 mesh = Mesh(_values(file["vertices"]), _values(file["faces"], kind=np.int32))
             return Case(
@@ -95,6 +97,7 @@ class CaseFile:
                 fields=self.fields,
                 ambient=header.get("ambient", 0.0),
                 drag_areas=_values(file["drag_areas"])[:, 0] if "drag_areas" in file else None,
+                unmeshed=unmeshed,
             )
 
     def leading(self, count: int) -> Case:
@@ -153,8 +156,9 @@ def write_case(case: Case, path: Path, compact: bool) -> None:
         "volume_points": case.volume_points,
         "volume": case.volume,
     }
-    if case.solver_wall:
-        arrays |= {"wall_points": case.wall.points, "wall_areas": case.wall.area_vectors}
+    for name, wall in (("wall", case.solver_wall), ("unmeshed", case.unmeshed)):
+        if wall:
+            arrays |= {f"{name}_points": wall.points, f"{name}_areas": wall.area_vectors}
     if case.drag_areas is not None:
         arrays["drag_areas"] = case.drag_areas[:, None]
     if case.mesh:

@@ -72,13 +72,14 @@ _LAP = (
 )
 _ROAD_GOING = (_STANDARD, _STRAIGHT, _STANDARD, _STRAIGHT, _STANDARD, _YAWED)
 _PRODUCTION = (_STRAIGHT, _STRAIGHT, _STANDARD, _STRAIGHT, _STRAIGHT, _STRAIGHT, _YAWED)
-# Half a lap of new shapes, road-going ones from index 1000 and production ones from 1054.
-# Then the list starts again.
+# Half a lap of new shapes, road-going ones from index 1000, production ones from 1054 and bodies
+# without their wheels from 1306. Then the list starts again.
 SERIES = (
     *_LAP,
     *_LAP[:336],
     *[replace(slot, finish="road-going") for slot in _ROAD_GOING * 9],
     *[replace(slot, finish="production") for slot in _PRODUCTION * 36],
+    *[replace(slot, finish="body alone") for slot in _PRODUCTION * 4],
 )
 
 
@@ -100,9 +101,9 @@ class Plan:
         return vehicle(self.shape, self.slot.variant)
 
 
-def plan(index: int) -> Plan:
-    place = index % len(SERIES)
-    slot = SERIES[place]
+def plan(index: int, series: tuple[Slot, ...] = SERIES) -> Plan:
+    place = index % len(series)
+    slot = series[place]
     shape = index - slot.variant
     if slot.variant == 2:
         shape = index - place + _TEST_BASES[place - _TEST_BASES.stop]
@@ -123,7 +124,8 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
     wind = Conditions.at_reynolds(planned.reynolds, geometry.placement.length, planned.yaw)
     case = solve(geometry, wind, resolution, on_progress)
     shape = {"shape": planned.shape, "style": drawn.style, "change": drawn.change}
-    case = replace(case, split=planned.slot.split, source=case.source | shape)
+    source = case.source | shape | {"finish": planned.slot.finish}
+    case = replace(case, split=planned.slot.split, source=source)
     if showcase:
         return case.thinned(len(case.sample), len(case.surface), SHOWCASE_VOLUME_POINTS)
     return thinned_for_corpus(case)
@@ -131,6 +133,8 @@ def solve_planned(planned: Plan, on_progress: Callable[[Progress], None]) -> Cas
 
 def thinned_for_corpus(case: Case) -> Case:
     counts = TRAINING_THINNED if case.parameters["fidelity"] else COARSE_TRAINING_THINNED
+    if case.unmeshed:
+        case = case.as_meshed()
     if case.split != "train":
         counts = HELD_OUT_THINNED
     elif case.source["half_model"]:
@@ -163,7 +167,12 @@ def fully_sampled(case: Case) -> Case:
 
 def _drawn_again(case: Case) -> Mesh | None:
     index = case.name.removeprefix("case-")
-    if not index.isdecimal() or case.source.get("shape") != (planned := plan(int(index))).shape:
+    if not index.isdecimal():
+        return None
+    # A case that does not name its finish was drawn from the first lap, repeated.
+    planned = plan(int(index), SERIES if "finish" in case.source else _LAP)
+    finish = case.source.get("finish", planned.slot.finish)
+    if (case.source.get("shape"), finish) != (planned.shape, planned.slot.finish):
         return None
     return planned.draw().mesh
 

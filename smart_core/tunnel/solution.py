@@ -6,9 +6,14 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
+from scipy.spatial import KDTree
 
+from smart_core.analysis.interpolation import Interpolator
 from smart_core.data.case import CHANNEL_MIRROR, SURFACE, VOLUME
-from smart_core.geometry.shapes import MIRROR, paired
+from smart_core.geometry.shapes import MIRROR, SurfaceSample, oriented, paired, unit
+
+# In cells, from a point to its face. A face that looks the other way counts as two cells further.
+MESHED_REACH = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,14 @@ class Solution:
             cell_centres=self.cell_centres * factor,
             cell_volumes=self.cell_volumes * factor**3,
         )
+
+    def on_sample(self, sample: SurfaceSample, cell: float) -> np.ndarray:
+        """Cp and Cf; NaN on a part that the mesh, with cells of that size, lost or sealed off."""
+        faces, asked = (self.face_centres, unit(self.face_areas)), (sample.points, sample.normals)
+        values = Interpolator(oriented(*faces), self.surface)(oriented(*asked))
+        gaps = KDTree(oriented(*faces, cell)).query(oriented(*asked, cell))[0]
+        values[gaps > MESHED_REACH * cell] = np.nan
+        return values
 
     def with_mirror_image(self) -> "Solution":
         return Solution(

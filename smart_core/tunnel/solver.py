@@ -11,12 +11,11 @@ from threading import Event
 import numpy as np
 
 from smart_core.analysis.forces import integrate_forces
-from smart_core.analysis.interpolation import Interpolator
 from smart_core.conditions import Conditions
-from smart_core.data.case import Case
+from smart_core.data.case import Case, Wall
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import write_mesh
-from smart_core.geometry.shapes import Mesh, oriented, unit
+from smart_core.geometry.shapes import Mesh
 from smart_core.tunnel import meshing, physics
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError, find_openfoam, run_program, write_dictionary
@@ -79,7 +78,8 @@ def solve(
     if half:
         solution = solution.with_mirror_image()
     _check_pressure(solution)
-    return _as_case(solution, geometry, conditions, source)
+    cell = meshing.RESOLUTIONS[resolution].surface_cell * size
+    return _as_case(solution, geometry, conditions, source, cell)
 
 
 class _Run:
@@ -163,17 +163,21 @@ def _check_pressure(solution: Solution) -> None:
         )
 
 
-def _as_case(solution: Solution, geometry: Geometry, conditions: Conditions, source: dict) -> Case:
-    sample = geometry.sample
-    faces = oriented(solution.face_centres, unit(solution.face_areas))
-    surface = Interpolator(faces, solution.surface)(oriented(sample.points, sample.normals))
+def _as_case(
+    solution: Solution, geometry: Geometry, conditions: Conditions, source: dict, cell: float
+) -> Case:
+    sample, wall, unmeshed = geometry.sample, None, None
+    surface = solution.on_sample(sample, cell)
+    meshed = np.isfinite(surface[:, 0])
+    if not meshed.all():
+        wall, unmeshed = (Wall(sample.points[r], sample.area_vectors[r]) for r in (meshed, ~meshed))
     # A weighted shuffle, so that a leading part is not mostly the thin cells on the wall.
     draws = np.random.default_rng(0).exponential(size=len(solution.cell_volumes))
     order = np.argsort(-(solution.cell_volumes**0.2) / draws)
     return Case(
         name=geometry.name,
         sample=sample,
-        surface=surface,
+        surface=surface[meshed],
         volume_points=solution.cell_centres[order],
         volume=solution.volume[order],
         parameters=conditions.parameters(geometry.placement.length)
@@ -185,5 +189,7 @@ def _as_case(solution: Solution, geometry: Geometry, conditions: Conditions, sou
         conditions=conditions,
         source=source,
         mesh=geometry.mesh,
+        solver_wall=wall,
         drag_areas=geometry.drag_areas,
+        unmeshed=unmeshed,
     )

@@ -11,7 +11,7 @@ from smart_core.settings import checked
 from smart_core.vehicles.bluff import BluffDesign, build_bluff, changed_bluff, random_bluff
 from smart_core.vehicles.car import build_car
 from smart_core.vehicles.design import CarDesign, random_car, small_change
-from smart_core.vehicles.finishes import boxy, production, road_going, sharpened, sleek
+from smart_core.vehicles.finishes import body_alone, boxy, production, road_going, sharpened, sleek
 
 # The styles take turns. Seventeen turns share no factor with the campaign's cycle.
 TURNS = (
@@ -29,6 +29,7 @@ FINISHES = {
     "boxy": (boxy, ("van", "truck", "van", "pickup", "van", "truck", "suv"), 1),
     "road-going": (road_going, _ON_THE_ROAD, 0.5),
     "production": (production, _ON_THE_ROAD, 0),
+    "body alone": (body_alone, _ON_THE_ROAD, 0),
 }
 FACETS = (900, 5000)
 

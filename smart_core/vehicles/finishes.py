@@ -133,6 +133,18 @@ def production(design: CarDesign, random: np.random.Generator) -> CarDesign:
     )
 
 
+def body_alone(design: CarDesign, random: np.random.Generator) -> CarDesign:
+    """A production body whose wheels were left in another file."""
+    design = production(design, random)
+    return replace(
+        design,
+        wheels="empty",
+        well_depth=random.uniform(0.0, 0.05),
+        grille=design.grille * (random.random() < 0.3),
+        mirror=design.mirror * (random.random() < 0.6),
+    )
+
+
 def _redrawn(design: CarDesign, ranges: dict[str, Range], random: np.random.Generator) -> CarDesign:
     drawn: dict[str, Any] = {name: random.uniform(*limits) for name, limits in ranges.items()}
     return replace(design, **drawn)

@@ -27,7 +27,7 @@ def with_wheels(solid: Field, design: CarDesign, grid: Grid) -> Field:
     if design.wheels == "stubs":
         return unite(solid, tyre, 0.02)
     # A square well runs straight down from the axle, and has corners above it.
-    square = np.maximum(along, above) if design.well_corners else radial
+    square = np.maximum(along, above)
     arch = radial + design.well_corners * (square - radial) - radius - design.well_gap
     back = inner - design.well_gap - design.well_depth
     body = subtract(solid, intersect(arch, back - grid.y, 0.005), 0.003)

@@ -13,7 +13,7 @@ from smart_core.geometry.sampling import SAMPLE_SIZE
 from smart_core.training.evaluation import field_for, score
 from smart_core.tunnel import campaign
 from smart_core.tunnel.openfoam import TunnelError
-from smart_core.vehicles.catalogue import TURNS
+from smart_core.vehicles.catalogue import TURNS, vehicle
 
 PLANS = [campaign.plan(index) for index in range(2 * len(campaign.SERIES))]
 
@@ -95,6 +95,15 @@ def test_a_stored_full_sample_is_scored_by_the_forces_that_its_mesh_gets(few_cas
     expected = {"cd": flow.cd * rescale, "cl": flow.cl * rescale}
     assert score(model, full).predicted == pytest.approx(expected, abs=3e-4)
     assert full.thinned(1000, 100, 100).drag_areas is None
+
+
+def test_a_case_is_drawn_as_the_shape_that_it_was_solved_with(corpus):
+    case = corpus.read("case-1054")
+    assert campaign.campaign_geometry(case).share_on_wall(case.sample) > 0.98
+    assert campaign.campaign_mesh(replace(case, source=case.source | {"finish": "boxy"})) is None
+    # The first release drew a plain vehicle here, and named no finish.
+    released = replace(case, source={"shape": 1054})
+    assert len(campaign.campaign_mesh(released).faces) == len(vehicle(1054).mesh.faces)
 
 
 def test_a_fully_sampled_case_keeps_its_flow_where_it_was(few_cases):

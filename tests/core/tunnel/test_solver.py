@@ -3,12 +3,17 @@ from threading import Event
 
 import numpy as np
 import pytest
+import pyvista as pv
 
 from smart_core.conditions import Conditions
+from smart_core.data.store import CaseStore
 from smart_core.errors import CancelledError
-from smart_core.geometry.shapes import Mesh
+from smart_core.export import write_surface
+from smart_core.geometry.polydata import symmetrised
+from smart_core.geometry.shapes import Mesh, joined
+from smart_core.truth import solved_flow
 from smart_core.tunnel import meshing, physics, sealing
-from smart_core.tunnel.campaign import plan, solve_planned
+from smart_core.tunnel.campaign import plan, solve_planned, thinned_for_corpus
 from smart_core.tunnel.convergence import ForceHistory
 from smart_core.tunnel.openfoam import TunnelError
 from smart_core.tunnel.solver import solve
@@ -73,7 +78,28 @@ def test_a_real_solution_of_the_ahmed_body(ahmed, scratch):
     assert case.surface[:, 0].max() == pytest.approx(1, abs=0.05)
     assert np.median(case.surface[:, 1]) > 0, "friction pulls the body downstream"
     assert case.volume[case.volume_points[:, 0] > 1, 1].min() < -0.1
+    assert case.unmeshed is None
     assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.openfoam
+def test_a_part_that_the_mesh_loses_has_no_values(tmp_path):
+    mast = brick((0.503, 0.053, 0.3), (0.506, 0.056, 0.6))
+    geometry, store = prepared(symmetrised(joined([brick(), mast]))), CaseStore(tmp_path)
+    store.add(solve(geometry, WIND, "coarse"))
+    case = store.read(geometry.name)
+    truth, heights = solved_flow(case), geometry.sample.points[:, 2]
+    assert (heights > 0.4).sum() > 20
+    assert np.isnan(truth.surface[heights > 0.4]).all()
+    assert np.isfinite(truth.surface[heights < 0.351]).all()
+    assert truth.point_forces[:, 0].sum() == pytest.approx(truth.cd, rel=0.05)
+    for learnt_from in (case, thinned_for_corpus(case)):
+        assert learnt_from.wall.points[:, 2].max() < 0.4
+    write_surface(truth, tmp_path / "body.vtp")
+    exported = pv.read(tmp_path / "body.vtp")
+    assert np.isfinite(exported["Cp"]).all()
+    assert exported.bounds.z_max < 0.4
+    assert exported.area == pytest.approx(1.64, rel=0.01)
 
 
 @pytest.mark.openfoam
