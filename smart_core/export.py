@@ -28,7 +28,8 @@ def write_surface(flow: Flow, path: Path) -> None:
     placement, dynamic_pressure = flow.geometry.placement, flow.conditions.dynamic_pressure
     skin = Skin(flow.geometry)
     values = skin.spread(flow.surface)
-    is_known, faces = np.isfinite(values[:, 0]), skin.mesh.regular_faces
+    faces: np.ndarray = skin.mesh.regular_faces
+    is_known = np.isfinite(values[:, 0])
     faces = (is_known.cumsum() - 1)[faces[is_known[faces].all(axis=1)]]
     points, values = placement.to_file(skin.mesh.points[is_known]), values[is_known]
     surface = pv.PolyData.from_regular_faces(points, faces)

@@ -62,11 +62,11 @@ def _with_two_sides(
 
     With them come each vertex's number in `mesh`, and whether it is on a sheet.
     """
-    count, faces = mesh.n_points, np.asarray(mesh.regular_faces)
-    is_sheet = on_sheet[faces].any(axis=1)
+    faces: np.ndarray = mesh.regular_faces
+    count, is_sheet = mesh.n_points, on_sheet[faces].any(axis=1)
     sheet = faces[is_sheet]
     faces = np.concatenate([faces[~is_sheet], sheet + count, sheet[:, ::-1] + 2 * count])
-    is_used = np.bincount(faces.ravel(), minlength=count) > 0
+    is_used: np.ndarray = np.bincount(faces.ravel(), minlength=count) > 0
     copies, origins = np.divmod(np.flatnonzero(is_used), count)
     normals = np.asarray(mesh.point_data["Normals"])[origins]
     normals[copies == 2] *= -1
