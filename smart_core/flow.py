@@ -45,8 +45,8 @@ class Flow:
         """Each sample point's share of the force coefficients."""
         sample, surface = self.geometry.sample, self.surface
         if not (known := np.isfinite(surface[:, 0])).all():
-            # What a mesh seals off still has to close the body, or its drag would be lost.
-            places = oriented(sample.points, sample.normals)
+            # What a mesh seals off stands in for the seal, so it takes the values ahead of it.
+            places = oriented(sample.points * (0.1, 1, 1), sample.normals)
             surface = Interpolator(places[known], surface[known])(places)
         return sample_forces(sample, self.geometry.drag_areas, surface)
 

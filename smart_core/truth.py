@@ -23,18 +23,15 @@ class SolvedField:
         self.origin = f"CFD ({case.source['solver']})"
         has_air = len(case.volume) >= LEAST_AIR_POINTS
         self.fields = tuple(f for f in case.fields if has_air or f in ("pressure", "shear"))
-        walls = [wall for wall in (case.wall, case.unmeshed) if wall]
-        places = np.vstack([oriented(wall.points, wall.normals) for wall in walls])
-        values = np.full((len(places), 4), np.nan, dtype=np.float32)
-        values[: len(case.surface)] = case.surface
-        self._surface = Interpolator(places, values)
+        walls = [oriented(wall.points, wall.normals) for wall in (case.wall, case.unmeshed) if wall]
+        self._surface = Interpolator(*_with_gaps(case.surface, *walls))
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """NaN where the solver's mesh has no wall."""
         return self._surface(oriented(points, normals))
 
     def volume(self, points: np.ndarray) -> np.ndarray:
-        """NaN beyond the solver's domain."""
+        """NaN beyond the solver's domain, and in a hollow that its mesh sealed off."""
         interpolator, (low, high) = self._air
         values = interpolator(points)
         values[((points < low) | (points > high)).any(axis=1)] = np.nan
@@ -45,7 +42,16 @@ class SolvedField:
         points = self.case.volume_points
         # Cell centres stop a little short of the domain's walls.
         bounds = bounds_of(points) + np.array([[-0.02], [0.02]])
-        return Interpolator(points, self.case.volume, neighbours=8), bounds
+        gaps = [self.case.unmeshed.points] if self.case.unmeshed else []
+        return Interpolator(*_with_gaps(self.case.volume, points, *gaps), neighbours=8), bounds
+
+
+def _with_gaps(
+    values: np.ndarray, places: np.ndarray, *gaps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Further places, whose values are NaN."""
+    blank = [np.full((len(each), 4), np.nan, dtype=np.float32) for each in gaps]
+    return np.vstack([places, *gaps]), np.vstack([values, *blank])
 
 
 def solved_flow(case: Case, geometry: Geometry | None = None) -> Flow:

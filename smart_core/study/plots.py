@@ -34,7 +34,7 @@ def cumulative_drag(entries: Sequence[Entry], area: float) -> list[Chart]:
         geometry, surface = entry.flow.geometry, entry.flow.surface
         sample, length = geometry.sample, geometry.placement.length
         # Gauge pressure, as is usual; the offset adds up to nothing over the whole body.
-        offset = surface[:, 0].mean() * (geometry.drag_areas - geometry.drag_areas.mean())
+        offset = np.nanmean(surface[:, 0]) * (geometry.drag_areas - geometry.drag_areas.mean())
         drag = entry.flow.point_forces[:, 0] * sample.frontal_area - offset
         bins = np.searchsorted(stations, sample.points[:, 0] * length).clip(max=STATIONS - 1)
         curves.append(np.bincount(bins, drag, STATIONS).cumsum() * length**2 / area)

@@ -1,5 +1,6 @@
 """Forces, and how far to trust them."""
 
+import numpy as np
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from smart_viewer import theme
@@ -77,6 +78,10 @@ def _accuracy(picture: Picture) -> list[str]:
             lines.append(f"{region}: {', '.join(parts) or 'no CFD values'}")
         if picture.errors:
             lines.insert(2, "Relative L2 error")
+        if lacking := np.isnan(picture.truth.surface[:, 0]).mean():
+            lines.append(
+                f"The CFD's mesh lacks {max(lacking, 0.001):.1%} of the surface, shown grey"
+            )
     else:
         lines += model.errors_to_expect
     return lines

@@ -1,6 +1,6 @@
 """Puts Project Chrono's production vehicles on their wheels, for `validate.py --vehicles`.
 
-python tests/benchmarks/production_cars.py CHRONO/data/vehicle OUT
+python tests/benchmarks/production_cars.py CHRONO/data/vehicle OUT [--without-wheels]
 """
 
 import argparse
@@ -29,12 +29,12 @@ VEHICLES = {
 }
 
 
-def assembled(folder, parts, hubs):
+def assembled(folder, parts, hubs, with_wheels):
     body, *wheel = (read_mesh(folder / f"{part}.obj").mesh for part in parts.split())
     wheel, (*axles, side, height) = joined(wheel), hubs
     places = np.array([(x, side, height) for x in axles])
     left = joined([Mesh(wheel.vertices + place, wheel.faces) for place in places])
-    car = joined([body, with_image(left, 1, 0.0)])
+    car = joined([body, with_image(left, 1, 0.0)]) if with_wheels else body
     # Nose upwind, with the tyres on z = 0.
     turned = (car.vertices - (0, 0, left.bounds[0, 2])) * (-1, -1, 1)
     return Mesh(turned.astype(np.float32), car.faces)
@@ -44,9 +44,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--without-wheels", action="store_true", help="at the same ride height")
     arguments = parser.parse_args()
     for name, (folder, parts, hubs) in VEHICLES.items():
-        write_mesh(assembled(arguments.data / folder, parts, hubs), arguments.out / f"{name}.stl")
+        mesh = assembled(arguments.data / folder, parts, hubs, not arguments.without_wheels)
+        write_mesh(mesh, arguments.out / f"{name}{'_body' * arguments.without_wheels}.stl")
 
 
 if __name__ == "__main__":

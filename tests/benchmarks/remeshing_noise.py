@@ -12,6 +12,7 @@ from smart_core.analysis.metrics import relative_l2
 from smart_core.conditions import Conditions
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.placement import Placement
+from smart_core.truth import solved_flow
 from smart_core.tunnel import meshing
 from smart_core.tunnel.solver import solve
 from smart_core.vehicles.catalogue import vehicle
@@ -31,10 +32,11 @@ def main(resolution, *numbers):
             second = solve(
                 geometry, Conditions.at_reynolds(REYNOLDS, geometry.placement.length), resolution
             )
+        cp = np.array([solved_flow(case, geometry).surface[:, 0] for case in (second, first)])
         print(
             f"vehicle {number}: Cd {first.forces.cd:.3f} and {second.forces.cd:.3f}, "
             f"Cl {first.forces.cl:.3f} and {second.forces.cl:.3f}, "
-            f"Cp differs by {relative_l2(second.surface[:, 0], first.surface[:, 0]):.1%}"
+            f"Cp differs by {relative_l2(*cp[:, np.isfinite(cp).all(axis=0)]):.1%}"
         )
 
 

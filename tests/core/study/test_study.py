@@ -12,6 +12,7 @@ from smart_core import assets
 from smart_core.analysis.box import Box
 from smart_core.cli import predict
 from smart_core.conditions import Conditions
+from smart_core.data.case import Wall
 from smart_core.geometry.placement import PlacementOptions
 from smart_core.geometry.reading import read_mesh
 from smart_core.geometry.shapes import Mesh, joined
@@ -20,6 +21,7 @@ from smart_core.study.differences import surface_values
 from smart_core.study.quantities import IN_AIR, ON_SURFACE, in_air
 from smart_core.study.references import References
 from smart_core.study.table import TOO_CLOSE, Entry, tabulate
+from smart_core.truth import solved_flow
 from tests.helpers import SALOON, brick, save
 
 ERRORS = {"cd_change": 0.02}
@@ -151,3 +153,15 @@ def test_a_report_needs_no_display_and_stands_alone(command, tmp_path, monkeypat
     assert [link[:22] for link in re.findall(r'(?:src|href)="(.*?)"', page)] == [
         "data:image/png;base64,"
     ] * 6
+
+
+def test_the_drag_of_cfd_adds_up_though_its_mesh_lacks_a_patch(corpus):
+    whole = corpus.read(assets.case_name(0))
+    wall = whole.wall
+    lost = (wall.points[:, 0] < 0.1) & (np.abs(wall.points[:, 1]) < 0.015)
+    kept, unmeshed = (Wall(wall.points[rows], wall.area_vectors[rows]) for rows in (~lost, lost))
+    holed = replace(whole, surface=whole.surface[~lost], solver_wall=kept, unmeshed=unmeshed)
+    truths = [Entry("car", solved_flow(case), 0) for case in (whole, holed)]
+    assert np.array_equal(np.isnan(truths[1].flow.surface[:, 0]), lost)
+    totals, _ = plots.cumulative_drag(truths, truths[0].flow.geometry.frontal_area)
+    assert totals.series[1].y[-1] == pytest.approx(totals.series[0].y[-1], rel=0.03)
