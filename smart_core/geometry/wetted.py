@@ -15,6 +15,8 @@ from smart_core.threads import in_parts
 FIRST_BOUNCES, SURFACE_BOUNCES = 2, 5
 # The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
 VOLUME_BOUNCES = 24
+# A gap deeper than this has no sample points, and would take the pressure of the skin over it.
+DRAG_BOUNCES = 8
 FIRST_RAYS, SECOND_RAYS, MORE_RAYS = 3, 5, 24
 ENOUGH_OF_MORE = 4
 
@@ -24,9 +26,9 @@ def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> 
     return in_parts(partial(_sides_in_air, caster), points, normals).T
 
 
-def in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
+def in_air(caster: RayCaster, points: np.ndarray, bounces: int) -> np.ndarray:
     """Whether each point in space is outside the body."""
-    return in_parts(partial(_in_air, caster), points)
+    return in_parts(partial(_in_air, caster, bounces), points)
 
 
 def _sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
@@ -39,10 +41,10 @@ def _sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) ->
     return _settled(caster, origins, normals, escapes, SURFACE_BOUNCES).reshape(2, -1).T
 
 
-def _in_air(caster: RayCaster, points: np.ndarray) -> np.ndarray:
+def _in_air(caster: RayCaster, bounces: int, points: np.ndarray) -> np.ndarray:
     normals = np.zeros_like(points)
-    escapes = _escapes(caster, points, normals, FIRST_RAYS, VOLUME_BOUNCES, FIRST_RAYS)
-    return _settled(caster, points, normals, escapes, VOLUME_BOUNCES)
+    escapes = _escapes(caster, points, normals, FIRST_RAYS, bounces, FIRST_RAYS)
+    return _settled(caster, points, normals, escapes, bounces)
 
 
 def _settled(

@@ -137,3 +137,15 @@ def test_the_drag_of_a_pressure_that_follows_the_normal_round_a_nose_has_no_bias
         measured = cp(geometry.sample.normals) @ geometry.drag_areas
         errors.append((measured - exact) / geometry.sample.frontal_area)
     assert abs(np.mean(errors)) < 0.0025
+
+
+@pytest.mark.parametrize("gap", [0.01, 0.03, 0.05, 0.09])
+def test_a_second_skin_behind_the_nose_does_not_take_its_pressure(gap):
+    nose, rest = brick(high=(0.003, 0.2, 0.35)), brick(low=(0.003 + gap, -0.2, 0.05))
+    # The gap is open only from below.
+    lid = brick((0, -0.2, 0.34), (0.1, 0.2, 0.35))
+    sides = [brick((0, y, 0.05), (0.1, y + 0.01, 0.35)) for y in (-0.2, 0.19)]
+    geometry = prepared(joined([nose, rest, lid, *sides]))
+    on_nose = geometry.sample.points[:, 0] < 0.001
+    facing_the_wind = -geometry.drag_areas[on_nose].sum()
+    assert facing_the_wind == pytest.approx(geometry.sample.frontal_area, rel=0.025)
