@@ -10,7 +10,7 @@ from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.sampling import Region, drag_areas, sample_surface
 from smart_core.geometry.shapes import Mesh, SurfaceSample
-from smart_core.geometry.wetted import DRAG_BOUNCES, VOLUME_BOUNCES, in_air
+from smart_core.geometry.wetted import DRAG, VOLUME, Search, in_air
 from smart_core.threads import in_parts
 
 # In body lengths.
@@ -42,7 +42,7 @@ class Geometry:
 
     @cached_property
     def drag_areas(self) -> np.ndarray:
-        is_open = partial(self.in_air, bounces=DRAG_BOUNCES)
+        is_open = partial(self.in_air, search=DRAG)
         return drag_areas(self.caster, _region(self.mesh, self.placement), self.sample, is_open)
 
     @cached_property
@@ -65,14 +65,14 @@ class Geometry:
         size = " x ".join(f"{side:.3g}" for side in self.dimensions) + " m"
         return f"{size}. Assumed: {'; '.join(self.assumptions)}" if self.assumptions else size
 
-    def in_air(self, points: np.ndarray, bounces: int = VOLUME_BOUNCES) -> np.ndarray:
+    def in_air(self, points: np.ndarray, search: Search = VOLUME) -> np.ndarray:
         """Whether each point of the body frame is above the ground and outside the body."""
         low, high = self.mesh.bounds
         near = ((points > low) & (points < high)).all(axis=1)
         air = points[:, 2] > self.placement.floor - SKIN
         air[near] &= ~in_parts(self._see_the_back_of_the_wall, points[near])
         near &= air
-        air[near] = in_air(self.caster, points[near], bounces)
+        air[near] = in_air(self.caster, points[near], search)
         return air
 
     def _see_the_back_of_the_wall(self, points: np.ndarray) -> np.ndarray:

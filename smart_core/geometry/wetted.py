@@ -5,6 +5,7 @@ rays out of wheel wells and ducts, while few find a small hole from inside the c
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,20 @@ from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.shapes import spread_directions, unit
 from smart_core.threads import in_parts
 
-FIRST_BOUNCES, SURFACE_BOUNCES = 2, 5
-# The air deep in a wheel well takes many bounces to find, and must not be taken for solid.
-VOLUME_BOUNCES = 24
-# A gap deeper than this has no sample points, and would take the pressure of the skin over it.
-DRAG_BOUNCES = 8
+FIRST_BOUNCES = 2
 FIRST_RAYS, SECOND_RAYS, MORE_RAYS = 3, 5, 24
-ENOUGH_OF_MORE = 4
+
+
+class Search(NamedTuple):
+    bounces: int
+    enough: int  # of MORE_RAYS, where the first rays disagree
+
+
+SURFACE = Search(5, 4)
+# The air deep in a wheel well takes many bounces to find. With so many, some leave a leaky cabin.
+VOLUME = Search(24, 8)
+# A deeper gap has no sample points, and would take the pressure of the skin over it.
+DRAG = Search(8, 4)
 
 
 def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
@@ -26,9 +34,9 @@ def sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> 
     return in_parts(partial(_sides_in_air, caster), points, normals).T
 
 
-def in_air(caster: RayCaster, points: np.ndarray, bounces: int) -> np.ndarray:
+def in_air(caster: RayCaster, points: np.ndarray, search: Search) -> np.ndarray:
     """Whether each point in space is outside the body."""
-    return in_parts(partial(_in_air, caster, bounces), points)
+    return in_parts(partial(_in_air, caster, search), points)
 
 
 def _sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
@@ -37,22 +45,22 @@ def _sides_in_air(caster: RayCaster, points: np.ndarray, normals: np.ndarray) ->
     escapes = _escapes(caster, origins, normals, FIRST_RAYS, FIRST_BOUNCES, FIRST_RAYS)
     # Dry on both sides is either hidden or, by bad luck, in a wheel well.
     dry = np.tile(~escapes.reshape(2, -1).any(axis=0), 2)
-    escapes[dry] = _escapes(caster, origins[dry], normals[dry], SECOND_RAYS, SURFACE_BOUNCES, 1) > 0
-    return _settled(caster, origins, normals, escapes, SURFACE_BOUNCES).reshape(2, -1).T
+    escapes[dry] = _escapes(caster, origins[dry], normals[dry], SECOND_RAYS, SURFACE.bounces, 1) > 0
+    return _settled(caster, origins, normals, escapes, SURFACE).reshape(2, -1).T
 
 
-def _in_air(caster: RayCaster, bounces: int, points: np.ndarray) -> np.ndarray:
+def _in_air(caster: RayCaster, search: Search, points: np.ndarray) -> np.ndarray:
     normals = np.zeros_like(points)
-    escapes = _escapes(caster, points, normals, FIRST_RAYS, bounces, FIRST_RAYS)
-    return _settled(caster, points, normals, escapes, bounces)
+    escapes = _escapes(caster, points, normals, FIRST_RAYS, search.bounces, FIRST_RAYS)
+    return _settled(caster, points, normals, escapes, search)
 
 
 def _settled(
-    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, escapes: np.ndarray, bounces: int
+    caster: RayCaster, origins: np.ndarray, normals: np.ndarray, escapes: np.ndarray, search: Search
 ) -> np.ndarray:
     is_open, unsure = escapes == FIRST_RAYS, (escapes > 0) & (escapes < FIRST_RAYS)
-    more = _escapes(caster, origins[unsure], normals[unsure], MORE_RAYS, bounces, ENOUGH_OF_MORE)
-    is_open[unsure] = more >= ENOUGH_OF_MORE
+    more = _escapes(caster, origins[unsure], normals[unsure], MORE_RAYS, *search)
+    is_open[unsure] = more >= search.enough
     return is_open
 
 

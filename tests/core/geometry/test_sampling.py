@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from smart_core.geometry.rays import RayCaster
 from smart_core.geometry.shapes import Mesh, joined, spread_directions
 from smart_core.geometry.skin import LONGEST_EDGE, Skin
+from smart_core.geometry.wetted import VOLUME, in_air
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests.helpers import as_mesh, as_trimesh, brick, prepared
 
@@ -149,3 +150,11 @@ def test_a_second_skin_behind_the_nose_does_not_take_its_pressure(gap):
     on_nose = geometry.sample.points[:, 0] < 0.001
     facing_the_wind = -geometry.drag_areas[on_nose].sum()
     assert facing_the_wind == pytest.approx(geometry.sample.frontal_area, rel=0.025)
+
+
+def test_a_leaky_cabin_has_no_specks_of_air():
+    walls = as_trimesh(brick()).subdivide_to_size(0.03)
+    hole = np.linalg.norm(walls.triangles_center - [1, 0.1, 0.2], axis=1) < 0.045
+    caster = RayCaster(Mesh(walls.vertices, walls.faces[~hole]))
+    cabin = np.random.default_rng(0).uniform((0.05, -0.15, 0.1), (0.8, 0.15, 0.3), (4000, 3))
+    assert in_air(caster, cabin, VOLUME).mean() < 0.001
