@@ -93,7 +93,7 @@ def test_a_part_that_the_mesh_loses_has_no_values(tmp_path):
     assert np.isnan(truth.surface[heights > 0.4]).all()
     assert np.isfinite(truth.surface[heights < 0.351]).all()
     assert np.isnan(truth.field.volume(case.unmeshed.points)).all()
-    assert np.isfinite(truth.field.volume(np.add(case.unmeshed.points, [0, 0.1, 0.1]))).all()
+    assert np.isfinite(truth.field.volume(np.add(case.unmeshed.points, [0.1, 0, 0]))).all()
     assert truth.point_forces[:, 0].sum() == pytest.approx(truth.cd, rel=0.05)
     for learnt_from in (case, thinned_for_corpus(case)):
         assert learnt_from.wall.points[:, 2].max() < 0.4
