@@ -33,7 +33,8 @@ ANCHORED_POINTS = 3072
 FADE = 0.5
 # Within this many body lengths of the centre plane, the two sides' answers are blended.
 SEAM = 0.015
-# So few queries cost little more than the call itself, so the two sides share one.
+# So few queries cost little more than the call itself. The two sides share one, in float32, which
+# keeps rounding from adding up along a streamline.
 FEW_QUERIES = 192
 
 
@@ -60,7 +61,7 @@ class PredictedField:
         config, self._device = self._network.config, self._network.box.device
         self._compiled = compiled = compiled and self._device.type == "cuda"
         self.fields, self.chunk_size = scope.fields, chunk_size(self._device, compiled)
-        self._precision = precision or decoding_precision(self._device)
+        precision = precision or decoding_precision(self._device)
         self._extent = self._tensor(scope.extent)
         self._free_stream = self._tensor(free_stream(parameters))
         # Outputs times this matrix, plus the mean, are a case's channels.
@@ -81,9 +82,11 @@ class PredictedField:
             sides.append(mirrored(parameters))
         scaled = self._tensor([scaling.scale_parameters(side) for side in sides])
         # Rounding in the encoder would shift every answer the same way, and with them the drag.
-        latents = self._network.encode(geometry, scaled)
-        self._latents = [latent.to(self._precision) for latent in latents]
-        self._sides = [[latent.of(side) for latent in self._latents] for side in range(len(sides))]
+        self._latents = self._network.encode(geometry, scaled)
+        self._sides = [
+            self._network.rounded([latent.of(side) for latent in self._latents], precision)
+            for side in range(len(sides))
+        ]
 
     def surface(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         if points is self._sample.points and normals is self._sample.normals:
@@ -127,12 +130,13 @@ class PredictedField:
         return torch.addmm(self._mean[part], self._outputs(queries), self._scale[:, part])
 
     def _outputs(self, queries: Tensor) -> Tensor:
+        are_few = len(queries) <= FEW_QUERIES
         if len(self._sides) == 1:
-            return self._decode(self._latents, queries[None])[0]
+            return self._decode(self._latents if are_few else self._sides[0], queries[None])[0]
         share = (0.5 + queries[:, 1:2] / (2 * SEAM)).clamp(0, 1)
         on_right, on_left = (near.nonzero()[:, 0] for near in (share > 0, share < 1))
         asked = [queries[on_right], queries[on_left] * self._input_mirror]
-        if len(queries) <= FEW_QUERIES:
+        if are_few:
             answers = [*self._decode(self._latents, pad_sequence(asked, batch_first=True))]
         else:
             pairs = zip(self._sides, asked, strict=True)
@@ -147,7 +151,7 @@ class PredictedField:
         grain = 16 if count <= FEW_QUERIES else 256
         chunks = F.pad(queries, (0, 0, 0, -count % grain)).split(self.chunk_size, dim=1)
         decode = for_many_points(Smart.decode, count, self._compiled)
-        with autocast(self._device, self._precision):
+        with autocast(self._device, latents[0].memory.keys.dtype):
             answers = [decode(self._network, latents, chunk) for chunk in chunks]
         return torch.cat(answers, dim=1)[:, :count]
 

@@ -26,15 +26,12 @@ class Latent(NamedTuple):
 
     memory: Memory
     film: Tensor | None
-
-    def to(self, precision: torch.dtype) -> "Latent":
-        keys, values = (part.to(precision).contiguous() for part in self.memory)
-        return Latent(Memory(keys, values), None if self.film is None else self.film.to(precision))
+    shared: Tensor | None = None  # the part of attention's output that every query gets
 
     def of(self, member: int) -> "Latent":
-        """As a batch of one."""
+        """As a batch of one, laid out for quick reading."""
         one = slice(member, member + 1)
-        keys, values = (part[one] for part in self.memory)
+        keys, values = (part[one].contiguous() for part in self.memory)
         return Latent(Memory(keys, values), None if self.film is None else self.film[one])
 
 
@@ -101,7 +98,20 @@ class Block(nn.Module):
 
     def forward(self, tokens: Tensor, rotation: Tensor, latent: Latent) -> Tensor:
         """The half of the block that the encoder and the decoder share."""
-        return self.mlp(self.latent_attention(tokens, rotation, latent.memory), latent.film)
+        tokens = self.latent_attention(tokens, rotation, latent.memory)
+        return self.mlp(tokens if latent.shared is None else tokens + latent.shared, latent.film)
+
+    def rounded(self, latent: Latent, precision: torch.dtype) -> Latent:
+        """The values' mean stays exact. Its rounding would otherwise drown their differences."""
+        if precision == torch.float32:
+            return latent
+        (keys, values), film = latent.memory, latent.film
+        mean = values.mean(dim=2, keepdim=True)
+        return Latent(
+            Memory(keys.to(precision), (values - mean).to(precision)),
+            None if film is None else film.to(precision),
+            F.linear(mean.transpose(1, 2).flatten(-2), self.latent_attention.output.weight),
+        )
 
 
 class Smart(nn.Module):
@@ -158,6 +168,11 @@ class Smart(nn.Module):
         if config.cross_layer:
             return latents
         return [block.latent(informed, rotation, parameters) for block in blocks]
+
+    def rounded(self, latents: list[Latent], precision: torch.dtype) -> list[Latent]:
+        """For decoding in that precision."""
+        blocks = cast(list[Block], list(self.blocks))
+        return [block.rounded(each, precision) for block, each in zip(blocks, latents, strict=True)]
 
     def decode(self, latents: list[Latent], queries: Tensor) -> Tensor:
         tokens, rotation = self._embed(queries)

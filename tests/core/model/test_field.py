@@ -92,6 +92,14 @@ def test_reduced_precision_stays_close_to_float32(surrogate, case):
     assert 0 < relative_l2(fast[:, 0], plain[:, 0]) < 0.005
 
 
+def test_a_streamlines_few_queries_are_not_rounded(surrogate, case):
+    fast, plain = (
+        PredictedField(surrogate.model, case.sample, case.parameters, precision)
+        for precision in (torch.bfloat16, torch.float32)
+    )
+    assert (fast.volume(case.volume_points[:120]) == plain.volume(case.volume_points[:120])).all()
+
+
 def test_asking_for_the_compiler_changes_nothing_on_a_cpu(case):
     air = np.resize(case.volume_points, (2 * FEW_POINTS + 2, 3))
     with patch.object(torch, "compile", None):

@@ -34,6 +34,19 @@ def test_the_paper_presets_have_the_published_size(preset, count):
     assert sum(weights.numel() for weights in Smart(PAPER_PRESETS[preset]).parameters()) == count
 
 
+@given(seed=st.integers(0, 2**16))
+def test_rounding_spares_what_all_values_share(seed):
+    network, geometry, parameters, queries = random_problem(seed)
+    with torch.no_grad():
+        for block in network.blocks:
+            block.latent_attention.key_value.bias[SMALL.dim :] += 30
+        latents = network.encode(geometry, parameters)
+        exact, rounded = network.decode(latents, queries), network.rounded(latents, torch.bfloat16)
+        with torch.autocast("cpu", torch.bfloat16):
+            fast = network.decode(rounded, queries)
+    assert 0 < (fast - exact).norm() / exact.norm() < 0.001
+
+
 @given(seed=st.integers(0, 2**16), chunk=st.integers(1, 40))
 def test_an_answer_depends_neither_on_other_queries_nor_on_chunking(seed, chunk):
     network, geometry, parameters, queries = random_problem(seed)
