@@ -1,6 +1,8 @@
 """The middle of the window: messages above the welcome page or the 3D view, and the camera."""
 
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +23,9 @@ if TYPE_CHECKING:
 
 # The region that a standard view frames, beyond the body's own bounds.
 SURROUNDINGS = np.array([[-0.2, -0.08, 0], [0.56, 0.08, 0.14]])
-REHEARSAL_DELAY_MS = 50
+# What the 3D view needs of Qt, which only this thread may import.
+QT_MODULES = ("qtpy.QtCore", "PySide6.QtOpenGL", "qtpy.QtGui", "qtpy.QtWidgets", "pyvistaqt")
+TURN_MS = 10
 
 
 class Stage(QWidget):
@@ -49,7 +53,17 @@ class Stage(QWidget):
             layout.addWidget(banner)
         layout.addWidget(self._pages, 1)
 
-    def prepare(self) -> SceneView:
+    def prepare(self) -> None:
+        """Ready the 3D view a step at a time, so that the window answers in between."""
+        imports = (partial(import_module, name) for name in QT_MODULES)
+        self._take_turns([*imports, self._made_scene, self._rehearse])
+
+    def _take_turns(self, steps: list[Callable[[], object]]) -> None:
+        if steps and self.isVisible():
+            steps[0]()
+            QTimer.singleShot(TURN_MS, self, partial(self._take_turns, steps[1:]))
+
+    def _made_scene(self) -> SceneView:
         # By now the worker has imported VTK, which would otherwise hold up the window's opening.
         from smart_viewer.scene.view import SceneView
 
@@ -58,7 +72,6 @@ class Stage(QWidget):
             self.scene.handles.dragged.connect(self.box_dragged)
             self.scene.handles.pointed.connect(self._read)
             self._pages.addWidget(self.scene)
-            QTimer.singleShot(REHEARSAL_DELAY_MS, self, self._rehearse)
         return self.scene
 
     def _rehearse(self) -> None:
@@ -72,7 +85,7 @@ class Stage(QWidget):
         self._pages.setCurrentWidget(self.welcome)
 
     def show_picture(self, picture: Picture) -> None:
-        scene, before, self._picture = self.prepare(), self._picture, picture
+        scene, before, self._picture = self._made_scene(), self._picture, picture
         scene.resize(self._pages.size())
         scene.show_picture(picture)
         self.read.emit("")

@@ -1,18 +1,16 @@
 """The one thread that computes pictures. The newest request wins."""
 
 import ctypes
-import gc
 import logging
 import platform
 import threading
-from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from smart_core.errors import CancelledError, SmartError
 from smart_viewer.history import Failure
+from smart_viewer.imports import import_libraries
 from smart_viewer.session import Session
 
 if TYPE_CHECKING:
@@ -48,7 +46,7 @@ class Worker(QObject):
         return self._stopping or self._pending is not None
 
     def _serve(self) -> None:
-        _import_libraries()
+        import_libraries()
         while True:
             with self._changed:
                 self._changed.wait_for(self._is_stale)
@@ -80,15 +78,6 @@ class Worker(QObject):
                 self.pictured.emit(picture)
                 if self._is_stale():
                     return
-
-
-@cache
-def _import_libraries() -> None:
-    """None may load Qt's classes: made on this thread, they can crash the GUI thread."""
-    for module in ("smart_viewer.engine", "smart_viewer.sorting", "pyvista.plotting"):
-        import_module(module)
-    # The collector would otherwise pause the window to go through them all.
-    gc.freeze()
 
 
 def _return_free_memory() -> None:

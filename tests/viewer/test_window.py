@@ -280,6 +280,23 @@ def test_closing_during_work_leaves_no_thread(opened, qtbot):
     qtbot.waitUntil(lambda: "smart-worker" not in [thread.name for thread in threading.enumerate()])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux loads them so")
+def test_torchs_libraries_are_loaded_before_python_asks_for_them():
+    script = """
+import sys
+from pathlib import Path
+from smart_viewer.imports import import_libraries
+
+def report(event, arguments):
+    if event == "import" and arguments[0] == "torch._C" and arguments[1]:
+        print("libtorch_cpu.so" in Path("/proc/self/maps").read_text())
+
+sys.addaudithook(report)
+import_libraries()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["True"]
+
+
 def test_qt_is_never_imported_on_another_thread(tmp_path):
     script = """
 import sys, threading

@@ -177,15 +177,15 @@ def main(groups, launched):
     watch.run_until(lambda: window.windowHandle().isExposed() and watch.ticks)
     responsive = time.time() - float(launched)
     watch.run_until(lambda: window.stage.scene)
-    watch.pause(0.1)
+    loaded = time.time() - float(launched)
+    watch.watch_frames()
+    watch.pause(1)
     stall = max(b - a for a, b in pairwise(watch.ticks))
     print(
-        f"Launch: responsive {responsive:.2f}; model loaded {time.time() - float(launched):.2f}; "
-        f"longest stall {stall:.2f}"
+        f"Launch: responsive {responsive:.2f}; model loaded {loaded:.2f}; "
+        f"longest stall, drawing aside {stall:.2f}; an unseen first frame {watch.drawing:.2f}"
     )
-    watch.watch_frames()
     groups = json.loads(groups)
-    watch.pause(1)
     watch.time(lambda: drop(window, Path(groups[0][-1])), pressure=lambda picture: True)
     watch.report("The first file, of 100,000 triangles")
     for files in groups:
