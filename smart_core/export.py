@@ -16,6 +16,8 @@ from smart_core.analysis.box import WHOLE_CAR, Box, preset_boxes
 from smart_core.errors import SmartError
 from smart_core.files import atomic_path
 from smart_core.flow import Flow
+from smart_core.geometry.polydata import to_polydata
+from smart_core.geometry.shapes import Mesh, compacted
 from smart_core.geometry.skin import Skin
 
 BOX_POINTS = 150_000
@@ -29,10 +31,9 @@ def write_surface(flow: Flow, path: Path) -> None:
     skin = Skin(flow.geometry)
     values = skin.spread(flow.surface)
     faces: np.ndarray = skin.mesh.regular_faces
-    is_known = np.isfinite(values[:, 0])
-    faces = (is_known.cumsum() - 1)[faces[is_known[faces].all(axis=1)]]
-    points, values = placement.to_file(skin.mesh.points[is_known]), values[is_known]
-    surface = pv.PolyData.from_regular_faces(points, faces)
+    faces = faces[np.isfinite(values[faces, 0]).all(axis=1)]
+    known, used = compacted(Mesh(placement.to_file(skin.mesh.points), faces))
+    surface, values = to_polydata(known), values[used]
     surface["Cp"] = values[:, 0]
     surface["p"] = dynamic_pressure * values[:, 0]
     if "shear" in flow.field.fields:

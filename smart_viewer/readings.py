@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from smart_core.geometry.shapes import oriented
 from smart_viewer.picture import VALUES, Pane, Picture
 
 SLICE_REACH = 0.02  # body lengths from the nearest of its points
@@ -13,9 +12,7 @@ def reading(picture: Picture, pane: Pane, origin: np.ndarray, direction: np.ndar
     found = []
     hits = pane.geometry.caster.first_hits(origin[None], direction)
     if len(hits.rays):
-        sample = pane.geometry.sample
-        gaps = oriented(sample.points, sample.normals) - oriented(hits.points, hits.normals)
-        nearest = np.linalg.norm(gaps, axis=1).argmin()
+        nearest = pane.geometry.nearest_sample_point(hits.points[0], hits.normals[0])
         value = np.nan if pane.sample_values is None else pane.sample_values[nearest]
         found.append((hits.points[0], picture.surface, value))
     axis = picture.session.display.slice_axis

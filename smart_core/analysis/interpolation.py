@@ -9,7 +9,9 @@ from scipy.spatial import KDTree
 
 def mean_of_known(mean: Callable[[np.ndarray], np.ndarray], values: np.ndarray) -> np.ndarray:
     """A weighted mean that leaves out NaN, and is NaN where that has most of the weight."""
-    known = mean(np.isfinite(values).astype(np.float32))
+    if (is_known := np.isfinite(values)).all():
+        return mean(values)
+    known = mean(is_known.astype(np.float32))
     return mean(np.nan_to_num(values)) / np.where(known > 0.5, known, np.nan)
 
 

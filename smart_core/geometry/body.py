@@ -9,13 +9,15 @@ from scipy.spatial import KDTree
 from smart_core.geometry.placement import Placement
 from smart_core.geometry.rays import SKIN, RayCaster
 from smart_core.geometry.sampling import Region, drag_areas, sample_surface
-from smart_core.geometry.shapes import Mesh, SurfaceSample
+from smart_core.geometry.shapes import Mesh, SurfaceSample, oriented
 from smart_core.geometry.wetted import DRAG, VOLUME, Search, in_air
 from smart_core.threads import in_parts
 
 # In body lengths.
 MATCH_TOLERANCE = 1e-3
 WALL_TOLERANCE = 1e-4
+
+SIDE_CANDIDATES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,12 @@ class Geometry:
     @cached_property
     def sample_tree(self) -> KDTree:
         return KDTree(self.sample.points, balanced_tree=False)
+
+    def nearest_sample_point(self, point: np.ndarray, normal: np.ndarray) -> int:
+        """Of those on the same side of a thin part."""
+        near = self.sample_tree.query(point, SIDE_CANDIDATES)[1]
+        places = oriented(self.sample.points[near], self.sample.normals[near])
+        return int(near[np.linalg.norm(places - oriented(point, normal), axis=1).argmin()])
 
     @property
     def dimensions(self) -> np.ndarray:

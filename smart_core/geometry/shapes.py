@@ -75,6 +75,12 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     )
 
 
+def compacted(mesh: Mesh) -> tuple[Mesh, np.ndarray]:
+    """Without the vertices that no face uses, and the old numbers of the rest."""
+    is_used = np.bincount(mesh.faces.ravel(), minlength=len(mesh.vertices)) > 0
+    return Mesh(mesh.vertices[is_used], (is_used.cumsum() - 1)[mesh.faces]), np.flatnonzero(is_used)
+
+
 def welded(triangles: np.ndarray) -> Mesh:
     """From (n, 3, 3) corners. Those that are equal and near in the list become one vertex."""
     blocks = np.array_split(triangles, len(triangles) // _WELDED_AT_ONCE + 1)

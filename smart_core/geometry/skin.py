@@ -8,7 +8,7 @@ from scipy.special import softmax
 from smart_core.analysis.interpolation import mean_of_known
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.polydata import lightened, to_polydata
-from smart_core.geometry.shapes import Mesh, SurfaceSample
+from smart_core.geometry.shapes import Mesh, SurfaceSample, compacted
 
 # In body lengths.
 LONGEST_EDGE = 0.018
@@ -38,10 +38,11 @@ class Skin:
         distances, nearest = geometry.sample_tree.query(mesh.points, NEIGHBOURS, workers=-1)
         faces: np.ndarray = mesh.regular_faces
         faces = faces[(distances[:, 0] < WETTED_REACH * spacing)[faces].any(axis=1)]
-        split = to_polydata(Mesh(mesh.points, faces)).compute_normals(
+        wetted, used = compacted(Mesh(mesh.points, faces))
+        split = to_polydata(wetted).compute_normals(
             cell_normals=False, split_vertices=True, feature_angle=35
         )
-        nearest = nearest[split["pyvistaOriginalPointIds"]]
+        nearest = nearest[used[split["pyvistaOriginalPointIds"]]]
         self.mesh, origins, on_sheet = _with_two_sides(split, sample.on_sheets[nearest[:, 0]])
         weights = _weights(self.mesh, on_sheet, sample, nearest[origins], spacing)
         rows = np.arange(0, weights.size + 1, NEIGHBOURS)
@@ -66,12 +67,12 @@ def _with_two_sides(
     count, is_sheet = mesh.n_points, on_sheet[faces].any(axis=1)
     sheet = faces[is_sheet]
     faces = np.concatenate([faces[~is_sheet], sheet + count, sheet[:, ::-1] + 2 * count])
-    is_used: np.ndarray = np.bincount(faces.ravel(), minlength=count) > 0
-    copies, origins = np.divmod(np.flatnonzero(is_used), count)
+    doubled, used = compacted(Mesh(np.tile(mesh.points, (3, 1)), faces))
+    copies, origins = np.divmod(used, count)
     normals = np.asarray(mesh.point_data["Normals"])[origins]
     normals[copies == 2] *= -1
-    points = mesh.points[origins] + SHEET_THICKNESS / 2 * normals * (copies > 0)[:, None]
-    both = to_polydata(Mesh(points, (is_used.cumsum() - 1)[faces]))
+    points = doubled.vertices + SHEET_THICKNESS / 2 * normals * (copies > 0)[:, None]
+    both = to_polydata(Mesh(points, doubled.faces))
     both.point_data.active_normals = normals
     return both, origins, copies > 0
 

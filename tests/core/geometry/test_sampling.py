@@ -124,6 +124,9 @@ def test_each_side_of_a_thin_plate_shows_its_own_value(thickness, winding):
     behind = x[within] > 0.5 + thickness / 2
     assert 0.4 < behind.mean() < 0.6
     assert np.abs(shown[within, 0] - np.where(behind, 1, -1)).max() < 0.05
+    for side, x in ((-1, 0.5), (1, 0.5 + thickness)):
+        read = geometry.nearest_sample_point(np.array([x, 0.05, 0.43]), np.array([side, 0, 0]))
+        assert geometry.sample.normals[read, 0] == pytest.approx(side)
 
 
 def test_the_drag_of_a_pressure_that_follows_the_normal_round_a_nose_has_no_bias():
