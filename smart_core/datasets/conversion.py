@@ -15,16 +15,18 @@ from smart_core.datasets.scales import Scale, bernoulli_scale, far_wind, find_sc
 from smart_core.errors import SmartError, naming
 from smart_core.geometry.atlas import Atlas
 from smart_core.geometry.body import Geometry
+from smart_core.geometry.clues import with_image
 from smart_core.geometry.inference import infer_placement
 from smart_core.geometry.loading import placed
 from smart_core.geometry.placement import Placement, PlacementOptions, axis_name
-from smart_core.geometry.polydata import lightened
+from smart_core.geometry.polydata import distances_to, lightened
 from smart_core.geometry.reading import read_mesh
-from smart_core.geometry.shapes import MIRROR, Mesh, bounds_of, paired
+from smart_core.geometry.shapes import MIRROR, Mesh, SurfaceSample, bounds_of, paired
 
 # In body lengths.
 FREE_AIR_HEIGHT = 0.6
 MISFIT = 0.05  # between the bounds of the CAD and of the solved surface
+SAME_WALL = 0.008  # from a point of the CAD to the solved surface
 # Single cells of some sets hold pressures that no flow has, and would swamp any error.
 CP_RANGE = (-15.0, 3.0)
 MEAN_FRICTION_RANGE = (1e-4, 0.05)
@@ -42,9 +44,10 @@ def convert(
         _check_finite(raw)
         geometry = _geometry(raw_case.name, raw, cad, atlas)
         conditions, scale = find_scales(raw, geometry.placement)
-        wall, surface = _on_the_wall(raw.surface, geometry, conditions, scale)
+        solved = geometry.placement.place(raw.surface.mesh)
+        wall, surface = _on_the_wall(raw.surface, solved, geometry, conditions, scale)
         points, volume = _in_the_air(raw, geometry.placement, conditions, scale, most_points)
-        if _is_half(wall, geometry):
+        if is_half := _is_half(wall, geometry):
             wall = Wall(*(paired(rows, MIRROR) for rows in (wall.points, wall.area_vectors)))
             points = paired(points, MIRROR)
             surface, volume = (paired(v, CHANNEL_MIRROR[SURFACE]) for v in (surface, volume))
@@ -75,6 +78,7 @@ def convert(
         fields=tuple(name for name, is_there in zip(FIELDS, present, strict=True) if is_there),
         ambient=scale.ambient / scale.dynamic,
         drag_areas=geometry.drag_areas,
+        unmeshed=_left_out(geometry.sample, solved, is_half) if raw_case.geometry else None,
     )
     if most_points:
         case = case.thinned(len(case.sample), most_points, most_points)
@@ -114,10 +118,10 @@ def _geometry(name: str, raw: RawFlow, cad: Mesh, atlas: Atlas) -> Geometry:
 
 
 def _on_the_wall(
-    raw: RawSurface, geometry: Geometry, conditions: Conditions, scale: Scale
+    raw: RawSurface, solved: Mesh, geometry: Geometry, conditions: Conditions, scale: Scale
 ) -> tuple[Wall, np.ndarray]:
     placement = geometry.placement
-    triangles = _outward_areas(placement.place(raw.mesh), geometry) / raw.owners.shape[1]
+    triangles = _outward_areas(solved, geometry) / raw.owners.shape[1]
     area_vectors = np.column_stack(
         [
             np.bincount(raw.owners.ravel(), column.repeat(raw.owners.shape[1]), len(raw.points))
@@ -161,6 +165,13 @@ def _outward_areas(mesh: Mesh, geometry: Geometry) -> np.ndarray:
     if abs(probes.sum()) > SOUND_WINDING * np.abs(probes).sum():
         return areas * np.sign(probes.sum())
     return areas * np.where(facing(slice(None)) < 0, -1, 1)[:, None]
+
+
+def _left_out(sample: SurfaceSample, solved: Mesh, is_half: bool) -> Wall | None:
+    """The parts of the CAD that the solver's surface lacks, such as wheels in another file."""
+    solved = lightened(solved)
+    far = distances_to(with_image(solved, 1, 0.0) if is_half else solved, sample.points) > SAME_WALL
+    return Wall(sample.points[far], sample.area_vectors[far]) if far.any() else None
 
 
 def _in_the_air(

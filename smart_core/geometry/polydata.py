@@ -62,6 +62,11 @@ def lightened(mesh: Mesh, most_triangles: int = 200_000, cell: float = 0.004) ->
     return from_polydata(pv.PolyData(clustering.GetOutput()))
 
 
+def distances_to(mesh: Mesh, points: np.ndarray) -> np.ndarray:
+    measured = pv.PolyData(points).compute_implicit_distance(to_polydata(mesh))
+    return np.abs(np.asarray(measured["implicit_distance"]))
+
+
 def symmetrised(mesh: Mesh) -> Mesh:
     """The side at y > 0, and its mirror image."""
     half = to_polydata(mesh).clip("y", origin=(0, 0, 0), invert=False)

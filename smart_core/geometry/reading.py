@@ -10,7 +10,7 @@ import numpy as np
 from smart_core.errors import SmartError, naming
 from smart_core.geometry.formats import PARSERS, Parsed
 from smart_core.geometry.placement import METRES_PER_UNIT
-from smart_core.geometry.shapes import Mesh, joined
+from smart_core.geometry.shapes import Mesh, compacted, joined
 
 MOST_BYTES = 2 * 2**30  # about 43 million triangles of binary STL
 _TOO_LARGE = f"larger than the limit of {MOST_BYTES // 2**30} GiB"
@@ -80,10 +80,7 @@ def _checked(mesh: Mesh) -> Mesh:
     if len(faces):
         if faces.min() < 0 or faces.max() >= len(vertices):
             raise SmartError("damaged: a triangle refers to a vertex that is not there")
-        used = np.zeros(len(vertices), dtype=bool)
-        used[faces] = True
-        if not used.all():
-            vertices, faces = vertices[used], (used.cumsum() - 1)[faces]
-    if not np.isfinite(vertices).all():
+        mesh = compacted(mesh)[0]
+    if not np.isfinite(mesh.vertices).all():
         raise SmartError("holds coordinates that are NaN or infinite")
-    return Mesh(vertices, faces)
+    return mesh

@@ -77,8 +77,11 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 
 def compacted(mesh: Mesh) -> tuple[Mesh, np.ndarray]:
     """Without the vertices that no face uses, and the old numbers of the rest."""
-    is_used = np.bincount(mesh.faces.ravel(), minlength=len(mesh.vertices)) > 0
-    return Mesh(mesh.vertices[is_used], (is_used.cumsum() - 1)[mesh.faces]), np.flatnonzero(is_used)
+    is_used = np.zeros(len(mesh.vertices), dtype=bool)
+    is_used[mesh.faces] = True
+    if not is_used.all():
+        mesh = Mesh(mesh.vertices[is_used], (is_used.cumsum() - 1)[mesh.faces])
+    return mesh, np.flatnonzero(is_used)
 
 
 def welded(triangles: np.ndarray) -> Mesh:

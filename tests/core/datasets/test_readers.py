@@ -13,12 +13,13 @@ from smart_core.conditions import wind_direction
 from smart_core.datasets.conversion import convert
 from smart_core.datasets.description import UnclearError
 from smart_core.datasets.discovery import find_dataset, recognise_files
+from smart_core.geometry.polydata import to_polydata
 from smart_core.training.evaluation import score
 from smart_core.truth import solved_flow
 from smart_core.tunnel import meshing, solver
 from smart_core.vehicles.bluff import BluffDesign, build_bluff
 from tests import layouts
-from tests.helpers import prepared
+from tests.helpers import brick, prepared
 
 ALL = ("pressure", "shear", "air_pressure", "velocity")
 
@@ -86,8 +87,24 @@ def test_each_published_layout_gives_the_known_flow(
     )
     assert case.placement.free_air == (title == "SHIFT-Wing")
     check(case, flow)
+    assert case.unmeshed is None
     assert recognise_files([raw.surface]) == raw
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+@pytest.mark.parametrize("half", [False, True])
+def test_a_part_that_only_the_cad_has_gets_no_values(read, tmp_path, half):
+    flow = layouts.ahmedml(tmp_path)
+    mirrors = [to_polydata(brick((0.3, y, 0.2), (0.33, y + 0.045, 0.25))) for y in (-0.235, 0.19)]
+    flow.cad().merge(mirrors).save(tmp_path / "run_2" / "ahmed_2.stl")
+    if half:
+        side = flow.surface("pMean", "wallShearStressMean").clip("y", invert=False)
+        side.save(tmp_path / "run_2" / "boundary_2.vtp")
+    truth = solved_flow(read(find_dataset(tmp_path)[0]))
+    sideways = np.abs(truth.geometry.placement.to_file(truth.geometry.sample.points)[:, 1])
+    assert (sideways > 0.21).sum() > 50
+    assert np.isnan(truth.surface[sideways > 0.21]).all()
+    assert np.isfinite(truth.surface[sideways < 0.195]).all()
 
 
 def test_an_angles_unit_is_found_from_the_air_or_asked_for(read, tmp_path):
