@@ -151,7 +151,7 @@ def _on_the_wall(
 def _outward_areas(mesh: Mesh, geometry: Geometry) -> np.ndarray:
     """Each triangle's area vector, turned to the air whatever its winding."""
     a, b, c = (mesh.vertices[corner] for corner in mesh.faces.T)
-    areas, centres, sample = np.cross(b - a, c - a) / 2, (a + b + c) / 3, geometry.sample
+    areas, centres, sample = mesh.area_vectors, (a + b + c) / 3, geometry.sample
     misfit = np.abs(mesh.bounds - geometry.mesh.bounds)
     if max(misfit[:, [0, 2]].max(), misfit[:, 1].min()) > MISFIT:
         raise SmartError("its surface does not lie where its geometry file's does")

@@ -14,6 +14,7 @@ from smart_core.geometry.clues import with_image
 from smart_core.geometry.inference import Inference, infer_placement
 from smart_core.geometry.placement import PlacementOptions
 from smart_core.geometry.reading import read_assembly
+from smart_core.geometry.scenery import without_scenery
 from smart_core.geometry.shapes import Mesh
 
 FLATTEST = 1e-4
@@ -30,15 +31,20 @@ def load_geometry(
     name = " + ".join(map(str, paths))
     with naming(name):
         is_cloud = not len(mesh.faces)
-        if _is_flat(mesh.vertices):
-            raise SmartError("the geometry is flat, so it is not a body")
+        _check_not_flat(mesh.vertices)
         if is_cloud:
             mesh = triangulated(mesh.vertices)
+        mesh, left_out = (mesh, []) if options.free_air else without_scenery(mesh)
+        if left_out:
+            _check_not_flat(mesh.vertices)
         if baseline and (whole := _as_variant(mesh, baseline)):
             geometry = Geometry.prepare(name, whole, baseline.placement)
-            return replace(geometry, from_cloud=is_cloud, assumptions=(SHARED_PLACEMENT,))
-        options = replace(options, units=options.units or stated_units)
-        return replace(placed(name, infer_placement(mesh, options, atlas)), from_cloud=is_cloud)
+            geometry = replace(geometry, assumptions=(SHARED_PLACEMENT,))
+        else:
+            options = replace(options, units=options.units or stated_units)
+            geometry = placed(name, infer_placement(mesh, options, atlas))
+        assumptions = *left_out, *geometry.assumptions
+        return replace(geometry, from_cloud=is_cloud, assumptions=assumptions)
 
 
 def placed(name: str, found: Inference) -> Geometry:
@@ -59,8 +65,9 @@ def _as_variant(mesh: Mesh, baseline: Geometry) -> Mesh | None:
     return mesh if pinned and np.abs([*low, *high]).max() < VARIANT_GROWTH else None
 
 
-def _is_flat(vertices: np.ndarray) -> bool:
+def _check_not_flat(vertices: np.ndarray) -> None:
     # A stride that shares no factor with three meets every corner of a triangle soup.
     some = vertices[:: 3 * (len(vertices) // 300_000) + 1].astype(float)
     spreads = np.linalg.svd(some - some.mean(axis=0), compute_uv=False)
-    return bool(spreads[-1] <= FLATTEST * spreads[0])
+    if spreads[-1] <= FLATTEST * spreads[0]:
+        raise SmartError("the geometry is flat, so it is not a body")

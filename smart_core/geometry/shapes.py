@@ -26,6 +26,12 @@ class Mesh:
         """(2, 3): the lowest and the highest corner."""
         return bounds_of(self.vertices)
 
+    @property
+    def area_vectors(self) -> np.ndarray:
+        """Of the triangles, whichever way they are wound."""
+        a, b, c = self.vertices.take(self.faces.T, axis=0)
+        return np.cross(b - a, c - a) / 2
+
 
 @dataclass(frozen=True, eq=False)
 class SurfaceSample:
