@@ -4,13 +4,17 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from smart_core.analysis.intervals import unit_error
-from smart_core.geometry.atlas import FOREIGN, Atlas
+from smart_core.geometry.atlas import FOREIGN, OUTLINE_POINTS, Atlas
 from smart_core.geometry.body import Geometry
 from smart_core.geometry.shapes import SurfaceSample
 
 LEVELS = ("inside", "edge", "outside")
 MOST_TWO_SIDED = 0.3
+# What explains a strange shape: an empty slab of so many body lengths, or a turn in degrees.
+APART, LEAST_TURN = 0.06, 4.0
 # Heights of the lowest point, in body lengths, at which a level begins.
 HIGH_RIDE = {"outside": 0.2, "edge": 0.11}
 # How far beyond its training range a parameter is at the edge, and then outside.
@@ -68,7 +72,23 @@ def _shape_findings(sample: SurfaceSample, atlas: Atlas) -> list[_Finding]:
         found.append(("outside", "the shape is unlike any in the model's training"))
     elif strangeness > 1:
         found.append(("edge", "few training shapes resemble this one"))
+    if strangeness > 1:
+        level, points = found[-1][0], sample.points[:OUTLINE_POINTS]
+        if np.diff(np.sort(points, axis=0), axis=0).max() > APART:
+            found.append((level, "its file holds several bodies that stand apart"))
+        elif turn := _turn(points, atlas):
+            advice = "save it square to the axes and give the wind a yaw"
+            found.append((level, f"it is turned by about {turn:.0f}° in its file, so {advice}"))
     return [_Finding(level, reason, 0) for level, reason in found]
+
+
+def _turn(points: np.ndarray, atlas: Atlas) -> float:
+    """Degrees about z, if turning a strange shape back by that much makes it a usual one."""
+    x, y = np.linalg.eigh(np.cov(points[:, :2].T))[1][:, -1]
+    turn = math.degrees(math.atan2(abs(y), abs(x)))
+    square = points @ np.array([[x, -y, 0], [y, x, 0], [0, 0, 1]])
+    either_way = (atlas.strangeness(square * (sign, sign, 1)) for sign in (1, -1))
+    return turn if turn > LEAST_TURN and min(either_way) < 1 else 0.0
 
 
 def _file_findings(geometry: Geometry) -> list[_Finding]:

@@ -126,7 +126,8 @@ def _loose_parts(mesh: Mesh, is_within: np.ndarray) -> list[np.ndarray]:
 
 def _spans(points: np.ndarray, mesh: Mesh, axis: int) -> bool:
     whole = _sizes(mesh.bounds, axis)
-    return len(points) > 0 and all((_sizes(points, axis) / whole)[whole.argsort()] > GROUND_SPAN)
+    order = whole.argsort()
+    return len(points) > 0 and all(_sizes(points, axis)[order] > whole[order] * GROUND_SPAN)
 
 
 def _sizes(points: np.ndarray, axis: int) -> np.ndarray:

@@ -113,6 +113,20 @@ def test_what_the_model_has_not_seen_needs_force(surrogate, saloon, tmp_path):
         assert surrogate.predict(path, **conditions, force=True).trust.level == "outside"
 
 
+@pytest.mark.parametrize("degrees", [-20, 35])
+def test_a_car_that_is_turned_in_its_file_is_told_so(surrogate, saloon, tmp_path, degrees):
+    turn = trimesh.transformations.rotation_matrix(np.radians(degrees), [0, 0, 1])[:3, :3]
+    path = save(Mesh(saloon.vertices @ turn, saloon.faces), tmp_path / "car.stl")
+    with pytest.raises(SmartError, match=f"turned by about {abs(degrees)}°"):
+        surrogate.predict(path)
+
+
+def test_two_cars_in_one_file_are_told_so(surrogate, saloon, tmp_path):
+    both = joined([saloon, Mesh(np.add(saloon.vertices, [0, 3, 0]), saloon.faces)])
+    with pytest.raises(SmartError, match="several bodies that stand apart"):
+        surrogate.predict(save(both, tmp_path / "cars.stl"))
+
+
 def teapot():
     pot = trimesh.creation.revolve(
         [[0, 0], [0.3, 0], [0.4, 0.15], [0.28, 0.42], [0.05, 0.46], [0.05, 0.52], [0, 0.52]]
