@@ -6,6 +6,7 @@ import numpy as np
 
 from smart_core.geometry.shapes import Mesh
 from smart_core.vehicles.design import CarDesign
+from smart_core.vehicles.hollows import with_hollows
 from smart_core.vehicles.solids import Field, Grid, bell, intersect, ramp, subtract, unite
 from smart_core.vehicles.trim import with_trim
 from smart_core.vehicles.wheels import with_wheels
@@ -46,6 +47,7 @@ class _Car:
         for add_parts in (self._bed, self._underbody, self._tail_parts, self._mirrors):
             solid = add_parts(solid)
         solid = with_trim(solid, design, self.grid, self._random(5))
+        solid = with_hollows(solid, design, self.grid, self._random(6))
         self.grid.z = self.road_z
         return self._warped(self.grid.surface(with_wheels(solid, design, self.grid)))
 

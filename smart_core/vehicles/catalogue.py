@@ -11,7 +11,15 @@ from smart_core.settings import checked
 from smart_core.vehicles.bluff import BluffDesign, build_bluff, changed_bluff, random_bluff
 from smart_core.vehicles.car import build_car
 from smart_core.vehicles.design import CarDesign, random_car, small_change
-from smart_core.vehicles.finishes import body_alone, boxy, production, road_going, sharpened, sleek
+from smart_core.vehicles.finishes import (
+    body_alone,
+    boxy,
+    hollow,
+    production,
+    road_going,
+    sharpened,
+    sleek,
+)
 
 # The styles take turns. Seventeen turns share no factor with the campaign's cycle.
 TURNS = (
@@ -22,6 +30,10 @@ _ON_THE_ROAD = (
     *("saloon", "hatchback", "suv", "van", "fastback", "estate", "truck", "hatchback", "sports"),
     *("saloon", "pickup", "fastback", "bus"),
 )
+_OFTEN_HOLLOW = (
+    *("suv", "saloon", "van", "hatchback", "suv", "pickup", "estate", "van", "suv", "truck"),
+    "fastback",
+)
 # Each family's finish, its styles, and the share of it that has few triangles.
 FINISHES = {
     "faceted": (sharpened, ("van", "truck", "suv", "saloon", "van", "truck", "hatchback"), 1),
@@ -30,6 +42,7 @@ FINISHES = {
     "road-going": (road_going, _ON_THE_ROAD, 0.5),
     "production": (production, _ON_THE_ROAD, 0),
     "body alone": (body_alone, _ON_THE_ROAD, 0),
+    "hollow": (hollow, _OFTEN_HOLLOW, 0),
 }
 FACETS = (900, 5000)
 

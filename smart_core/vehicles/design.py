@@ -77,6 +77,11 @@ class CarDesign:
     panels: int = 0
     roof_parts: int = 0
     floor_parts: int = 0
+    apron: float = 0.0  # how far the front bumper stands out
+    front_bay: float = 0.0  # the depths of hollows that open to the road
+    rear_bay: float = 0.0
+    bull_bar: float = 0.0  # its distance from the nose
+    spare_wheel: float = 0.0  # how far it stands out of the tail
 
 
 Range = tuple[float, float]

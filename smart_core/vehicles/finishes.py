@@ -1,6 +1,7 @@
 """Families of vehicles that independent random dimensions rarely reach."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,7 @@ _FLUSH_WHEELS: dict[str, Range] = {
     "grille": (0.01, 0.08),
     "nose_radius": (0.012, 0.05),
 }
+_FRONT_BAY = (0.035, 0.4)
 _EDGES = ("nose_radius", "front_corner", "tail_radius", "rear_corner", "shoulder_radius")
 
 
@@ -91,10 +93,7 @@ def boxy(design: CarDesign, random: np.random.Generator) -> CarDesign:
 
 def road_going(design: CarDesign, random: np.random.Generator) -> CarDesign:
     """With the wheels, wells, floor and trim of a real vehicle, or of an artist's model of one."""
-
-    def sometimes(chance: float, low: float, high: float) -> float:
-        return random.uniform(low, high) if random.random() < chance else 0.0
-
+    sometimes = partial(_sometimes, random)
     tall = design.style in ("van", "truck", "bus")
     if not tall and random.random() < 0.5:
         design = _redrawn(design, _SLEEK, random)
@@ -143,6 +142,28 @@ def body_alone(design: CarDesign, random: np.random.Generator) -> CarDesign:
         grille=design.grille * (random.random() < 0.3),
         mirror=design.mirror * (random.random() < 0.6),
     )
+
+
+def hollow(design: CarDesign, random: np.random.Generator) -> CarDesign:
+    """A production vehicle of sheet metal, which is open to the road behind its bumpers."""
+    is_tall = design.style in ("suv", "van", "pickup", "truck")
+    design = production(design, random)
+    if is_tall and random.random() < 0.5:
+        design = replace(_redrawn(design, _BOXY, random), nose_radius=random.uniform(0.005, 0.03))
+    return replace(
+        design,
+        clearance=min(design.clearance, design.wheel_radius - 0.01),  # the floor holds the axles
+        grille=design.grille * (random.random() < 0.4),
+        apron=_sometimes(random, 0.5, 0.008, 0.032),
+        front_bay=np.exp(random.uniform(*np.log(_FRONT_BAY))) * (random.random() < 0.9),
+        rear_bay=_sometimes(random, 0.35, 0.04, 0.14),
+        bull_bar=_sometimes(random, 0.35 if is_tall else 0.1, 0.014, 0.03),
+        spare_wheel=_sometimes(random, 0.35 * (design.style == "suv"), 0.025, 0.05),
+    )
+
+
+def _sometimes(random: np.random.Generator, chance: float, low: float, high: float) -> float:
+    return random.uniform(low, high) if random.random() < chance else 0.0
 
 
 def _redrawn(design: CarDesign, ranges: dict[str, Range], random: np.random.Generator) -> CarDesign:

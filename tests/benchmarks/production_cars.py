@@ -26,6 +26,9 @@ VEHICLES = {
     "patrol": ("Nissan_Patrol", "suv_chassis suv_tire suv_rim", (0.005, -3.264, 0.96, 0)),
     "microbus": ("VW_microbus", "van_chassis van_tire van_rim", (-0.04, -2.4, 0.71, 0)),
     "city_bus": ("citybus", "CityBus_Vis CityBusTire CityBusRim", (0, -7.184, 1.1, 0.545)),
+    "g_class": ("gclass", "G500long gd250_tire gd250_rim", (0, -2.85, 0.7325, 0)),
+    "uaz_469": ("uaz", "uaz469_chassis uaz_tire uaz_rim", (0, -2.38, 0.7325, 0)),
+    "uaz_bus": ("uaz", "uazbus_chassis uaz_tire uaz_rim", (0, -2.3, 0.7325, 0)),
 }
 
 
