@@ -9,8 +9,6 @@ from functools import cache
 
 from PySide6.QtCore import QCoreApplication, QTimer
 
-from smart_viewer.imports import import_libraries
-
 INTERVAL_MS = 500
 YOUNG_PASSES = 10  # between two passes over everything
 
@@ -26,5 +24,5 @@ def collect_on_gui_thread() -> None:
 def _collect() -> None:
     new_objects, _, young_passes = gc.get_count()
     # Until the libraries are imported and frozen, a pass takes long and finds little.
-    if new_objects > gc.get_threshold()[0] and import_libraries.cache_info().currsize:
+    if new_objects > gc.get_threshold()[0] and gc.get_freeze_count():
         gc.collect(2 if young_passes >= YOUNG_PASSES else 1)

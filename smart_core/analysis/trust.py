@@ -13,6 +13,10 @@ from smart_core.geometry.shapes import SurfaceSample
 
 LEVELS = ("inside", "edge", "outside")
 MOST_TWO_SIDED = 0.3
+STRANGE_SHAPE = {
+    "edge": "few training shapes resemble this one",
+    "outside": "the shape is unlike any in the model's training",
+}
 # What explains a strange shape: an empty slab of so many body lengths, or a turn in degrees.
 APART, LEAST_TURN = 0.06, 4.0
 # Heights of the lowest point, in body lengths, at which a level begins.
@@ -65,15 +69,15 @@ def assess(
 
 def _shape_findings(sample: SurfaceSample, atlas: Atlas) -> list[_Finding]:
     """The atlas's distance counts these already."""
-    found, strangeness = [], atlas.strangeness(sample.points)
+    found, strangeness = [], atlas.strangeness_of(sample)
     if atlas.is_too_intricate(sample):
         found.append(("edge", "it has more edges and small parts than the training shapes"))
-    if strangeness > FOREIGN:
-        found.append(("outside", "the shape is unlike any in the model's training"))
-    elif strangeness > 1:
-        found.append(("edge", "few training shapes resemble this one"))
     if strangeness > 1:
-        level, points = found[-1][0], sample.points[:OUTLINE_POINTS]
+        level, points = (
+            "outside" if strangeness > FOREIGN else "edge",
+            sample.points[:OUTLINE_POINTS],
+        )
+        found.append((level, STRANGE_SHAPE[level]))
         if np.diff(np.sort(points, axis=0), axis=0).max() > APART:
             found.append((level, "its file holds several bodies that stand apart"))
         elif turn := _turn(points, atlas):

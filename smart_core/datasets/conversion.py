@@ -26,7 +26,7 @@ from smart_core.geometry.shapes import MIRROR, Mesh, SurfaceSample, bounds_of, p
 # In body lengths.
 FREE_AIR_HEIGHT = 0.6
 MISFIT = 0.05  # between the bounds of the CAD and of the solved surface
-SAME_WALL = 0.008  # from a point of the CAD to the solved surface
+FURTHEST_SOLVED = 0.008  # from a point of the CAD to the solved surface
 # Single cells of some sets hold pressures that no flow has, and would swamp any error.
 CP_RANGE = (-15.0, 3.0)
 MEAN_FRICTION_RANGE = (1e-4, 0.05)
@@ -150,15 +150,15 @@ def _on_the_wall(
 
 def _outward_areas(mesh: Mesh, geometry: Geometry) -> np.ndarray:
     """Each triangle's area vector, turned to the air whatever its winding."""
-    a, b, c = (mesh.vertices[corner] for corner in mesh.faces.T)
-    areas, centres, sample = mesh.area_vectors, (a + b + c) / 3, geometry.sample
+    areas, sample = mesh.area_vectors, geometry.sample
     misfit = np.abs(mesh.bounds - geometry.mesh.bounds)
     if max(misfit[:, [0, 2]].max(), misfit[:, 1].min()) > MISFIT:
         raise SmartError("its surface does not lie where its geometry file's does")
     tree = KDTree(sample.points)
 
     def facing(rows: slice) -> np.ndarray:
-        return np.einsum("ij,ij->i", areas[rows], sample.normals[tree.query(centres[rows])[1]])
+        centres = mesh.vertices.take(mesh.faces[rows].T, axis=0).mean(axis=0)
+        return np.einsum("ij,ij->i", areas[rows], sample.normals[tree.query(centres)[1]])
 
     probes = facing(slice(None, None, len(areas) // WINDING_PROBES + 1))
     # One sign for all is surer where it holds: the nearest point may be across a thin edge.
@@ -170,7 +170,8 @@ def _outward_areas(mesh: Mesh, geometry: Geometry) -> np.ndarray:
 def _left_out(sample: SurfaceSample, solved: Mesh, is_half: bool) -> Wall | None:
     """The parts of the CAD that the solver's surface lacks, such as wheels in another file."""
     solved = lightened(solved)
-    far = distances_to(with_image(solved, 1, 0.0) if is_half else solved, sample.points) > SAME_WALL
+    whole = with_image(solved, 1, 0.0) if is_half else solved
+    far = distances_to(whole, sample.points) > FURTHEST_SOLVED
     return Wall(sample.points[far], sample.area_vectors[far]) if far.any() else None
 
 

@@ -45,6 +45,11 @@ def outline(points: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=8)  # trust asks again in every wind
+def _outline_of(sample: SurfaceSample) -> np.ndarray:
+    return outline(sample.points)
+
+
+@lru_cache(maxsize=8)
 def intricacy(sample: SurfaceSample) -> float:
     """How far neighbouring normals disagree: 0 on a plane, and more for edges and small parts."""
     sample = sample.first(OUTLINE_POINTS)
@@ -75,7 +80,10 @@ class Atlas:
 
     def strangeness(self, points: np.ndarray) -> float:
         """Distance to the nearest training shapes; 19 in 20 of those score 1 or less."""
-        return float(self._nearest(outline(points))[0][:NEIGHBOURS].mean() / self._usual_distance)
+        return self._strangeness(outline(points))
+
+    def strangeness_of(self, sample: SurfaceSample) -> float:
+        return self._strangeness(_outline_of(sample))
 
     def likely_length(self, points: np.ndarray) -> float:
         """The length in metres of the most similar training shapes."""
@@ -88,7 +96,10 @@ class Atlas:
 
     def distance(self, sample: SurfaceSample) -> float:
         """What widens a shape's intervals. Being too intricate counts as reaching the edge."""
-        return math.hypot(self.strangeness(sample.points), self.is_too_intricate(sample))
+        return math.hypot(self.strangeness_of(sample), self.is_too_intricate(sample))
+
+    def _strangeness(self, query: np.ndarray) -> float:
+        return float(self._nearest(query)[0][:NEIGHBOURS].mean() / self._usual_distance)
 
     def _nearest(self, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         distances = np.linalg.norm(self.outlines - query, axis=1)

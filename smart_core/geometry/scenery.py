@@ -17,7 +17,7 @@ from smart_core.geometry.shapes import Mesh, bounds_of, compacted
 SPECK_GAP, THICKEST_GROUND, SUNK_TYRES, ON_WALL = 0.01, 0.03, 0.012, 1e-4
 SPECK_AREA = 1e-3  # of the whole
 # A ground spans this much of the bounds, across and along, and reaches past what stands on it.
-GROUND_SPAN, GROUND_MARGIN = (0.6, 0.8), 1.02
+GROUND_SPAN, GROUND_MARGIN, JOINED_GROUND_MARGIN = (0.6, 0.8), 1.02, 1.2
 FLAT_SHARE = 0.9  # of a ground's area
 LEAST_WALLS, MOST_BLOCKAGE = 5, 0.25
 _GLANCE, _PARTS = 20_000, 3  # vertices, and loose parts at a side
@@ -33,13 +33,25 @@ class _Side(NamedTuple):
 
 def without_scenery(mesh: Mesh) -> tuple[Mesh, list[str]]:
     """With words for what was left out."""
-    searches = {"stray specks": _specks, "a box round it": _walls, "a ground plane": _ground}
-    for what, find in searches.items():
-        if (unwanted := find(mesh)).any():
+    for what, unwanted in _searches(mesh):
+        if unwanted.any():
             # One kind can hide another.
             mesh, more = without_scenery(compacted(Mesh(mesh.vertices, mesh.faces[~unwanted]))[0])
             return mesh, sorted({f"without {what}", *more})
     return mesh, []
+
+
+def _searches(mesh: Mesh) -> Iterator[tuple[str, np.ndarray]]:
+    yield "stray specks", _specks(mesh)
+    sides = [*_spanned_sides(mesh)]
+    planes = [
+        side for side in sides if _spans(mesh.vertices[side.depths < ON_WALL], mesh, side.axis)
+    ]
+    yield "a box round it", _walls(mesh, planes)
+    for side in sides:
+        yield "a ground plane", _loose_ground(mesh, side)
+    for side in planes:
+        yield "a ground plane", _joined_ground(mesh, side)
 
 
 def _specks(mesh: Mesh) -> np.ndarray:
@@ -63,9 +75,8 @@ def _specks(mesh: Mesh) -> np.ndarray:
     return np.asarray(((lows < low) | (highs > high)).any(axis=1))
 
 
-def _walls(mesh: Mesh) -> np.ndarray:
+def _walls(mesh: Mesh, sides: list[_Side]) -> np.ndarray:
     """A plain box, round something much smaller that is not one."""
-    sides = [*_spanned_sides(mesh, ON_WALL)]
     if len(sides) < LEAST_WALLS:
         return _NONE
     is_wall = np.any([(side.depths < ON_WALL)[mesh.faces].all(axis=1) for side in sides], axis=0)
@@ -77,33 +88,43 @@ def _walls(mesh: Mesh) -> np.ndarray:
     return is_wall if section.prod() < MOST_BLOCKAGE else _NONE
 
 
-def _ground(mesh: Mesh) -> np.ndarray:
-    """A loose, flat plate at one side, which is larger than whatever else comes near it."""
-    for axis, depths in _spanned_sides(mesh, SUNK_TYRES):
-        is_near = depths < THICKEST_GROUND
-        for rows in _loose_parts(mesh, is_near):
-            plate, used = compacted(Mesh(mesh.vertices, mesh.faces[rows]))
-            areas = np.abs(plate.area_vectors)
-            is_flat = areas[:, axis].sum() > FLAT_SHARE * np.linalg.norm(areas, axis=1).sum()
-            if not (is_flat and depths[used].min() < SUNK_TYRES and len(rows) < len(mesh.faces)):
-                continue
-            others = mesh.vertices[np.setdiff1d(np.flatnonzero(is_near), used)]
-            covered = _sizes(others, axis) if len(others) else 0
-            if _spans(plate.vertices, mesh, axis) and all(
-                _sizes(plate.vertices, axis) > GROUND_MARGIN * covered
-            ):
-                return np.isin(np.arange(len(mesh.faces)), rows)
+def _loose_ground(mesh: Mesh, side: _Side) -> np.ndarray:
+    """A flat plate, which is larger than whatever else comes near it."""
+    axis, depths = side
+    is_near = depths < THICKEST_GROUND
+    for rows in _loose_parts(mesh, is_near):
+        plate, used = compacted(Mesh(mesh.vertices, mesh.faces[rows]))
+        areas = np.abs(plate.area_vectors)
+        is_flat = areas[:, axis].sum() > FLAT_SHARE * np.linalg.norm(areas, axis=1).sum()
+        if not (is_flat and depths[used].min() < SUNK_TYRES and len(rows) < len(mesh.faces)):
+            continue
+        others = mesh.vertices[np.setdiff1d(np.flatnonzero(is_near), used)]
+        covered = _sizes(others, axis) if len(others) else 0
+        if _spans(plate.vertices, mesh, axis) and all(
+            _sizes(plate.vertices, axis) > GROUND_MARGIN * covered
+        ):
+            return np.isin(np.arange(len(mesh.faces)), rows)
     return _NONE
 
 
-def _spanned_sides(mesh: Mesh, depth: float) -> Iterator[_Side]:
-    """Those that have vertices within a depth nearly from edge to edge."""
+def _joined_ground(mesh: Mesh, side: _Side) -> np.ndarray:
+    """A plane that the tyres are cut into, as a solver's walls are. It reaches well past them."""
+    is_plane = (side.depths < ON_WALL)[mesh.faces].all(axis=1)
+    if is_plane.all() or not is_plane.any():
+        return _NONE
+    plane, rest = (mesh.vertices[mesh.faces[rows].ravel()] for rows in (is_plane, ~is_plane))
+    is_wide = all(_sizes(plane, side.axis) > JOINED_GROUND_MARGIN * _sizes(rest, side.axis))
+    return is_plane if is_wide else _NONE
+
+
+def _spanned_sides(mesh: Mesh) -> Iterator[_Side]:
+    """Those that have vertices close by, nearly from edge to edge."""
     longest = float(np.ptp(mesh.bounds, axis=0).max())
     for axis, column in enumerate(mesh.vertices.T):
         low, high = mesh.bounds[:, axis].tolist()
         for plane, near in (
-            (low, column < low + depth * longest),
-            (high, column > high - depth * longest),
+            (low, column < low + SUNK_TYRES * longest),
+            (high, column > high - SUNK_TYRES * longest),
         ):
             if _spans(mesh.vertices[near], mesh, axis):
                 yield _Side(axis, np.abs(column - plane) / longest)

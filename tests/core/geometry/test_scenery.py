@@ -55,6 +55,15 @@ def test_scenery_is_left_out_in_any_axes_and_units(car, kind, frame, scale):
     assert left_out
 
 
+def test_a_road_that_shares_a_vertex_with_a_tyre_is_left_out(car):
+    whole, tyre = joined([car, sheet(-5, 15, 5, car.bounds[0, 2])]), car.vertices[:, 2].argmin()
+    rim = len(car.vertices) + np.array([0, 1, 3, 2])
+    fan = np.column_stack([np.full(4, tyre), rim, np.roll(rim, 1)])
+    body, left_out = without_scenery(Mesh(whole.vertices, np.vstack([car.faces, fan])))
+    assert body.bounds == pytest.approx(car.bounds, abs=1e-3)
+    assert left_out == ["without a ground plane"]
+
+
 def test_a_bodys_own_parts_are_kept(car):
     ahmed = as_trimesh(build_bluff(BluffDesign()))
     open_below = Mesh(ahmed.vertices, ahmed.faces[ahmed.face_normals[:, 2] > -0.999])
