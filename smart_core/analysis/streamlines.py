@@ -91,7 +91,8 @@ def trace(
         speed = np.linalg.norm(velocity, axis=1, keepdims=True)
         row[alive] = np.column_stack([points, values])
         heading = signs[alive] * unit(velocity)
-        bending = (heading - (heading if previous is None else previous)) / steps
+        previous = heading if previous is None else previous
+        bending = (heading - previous) / steps
         curvature = np.linalg.norm(bending, axis=1, keepdims=True) + 1e-9
         # Short steps would spend a line in the first turn of an eddy.
         shortest = np.where(speed > SLOW, usual / stretch, usual)
@@ -100,6 +101,8 @@ def trace(
         # Adams-Bashforth: second order for one query a step.
         ahead = _within(box, points, steps * (heading + bending * steps / 2))
         going = (np.abs(ahead - points).max(axis=1) > 1e-3 * usual) & (speed[:, 0] > STILL)
+        # A line that doubles back has stepped over still air, and would zigzag there in a knot.
+        going &= (heading * previous).sum(axis=1) > 0
         going[going] = ~flow.geometry.caster.crosses(points[going], ahead[going])
         alive, points, previous, steps = (rows[going] for rows in (alive, ahead, heading, steps))
     forward, backward = np.split(paths, 2, axis=1)

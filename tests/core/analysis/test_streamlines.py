@@ -45,6 +45,14 @@ def test_fine_steps_are_short_in_a_bend_and_long_on_the_straight(saloon_flow):
     assert points[-1] == pytest.approx([4, 0, 1.06], abs=0.003)
 
 
+def test_a_line_ends_where_the_air_comes_to_rest_and_ties_no_knot(saloon_flow):
+    rest = np.array([3.0, 0, 1])
+    flow = replace(saloon_flow, field=Formula(lambda points: 40 * (rest - points)))
+    points = trace(flow, Box((2, -1, 0), (4, 1, 2)), np.array([[2.5, 0.1, 1]]), FINE).points
+    assert points[-1] == pytest.approx(rest, abs=0.05)
+    assert (np.diff(points[:, 0]) > 0).all()
+
+
 def test_a_line_stops_at_the_body_even_if_the_field_does_not(saloon_flow):
     flow = replace(
         saloon_flow, field=Formula(lambda points: np.tile([1.0, 0, 0], (len(points), 1)))
