@@ -21,7 +21,7 @@ from smart_core.model.hardware import (
     keep_scratch_memory,
     one_thread,
 )
-from smart_core.model.network import Latent, Smart
+from smart_core.model.network import Latent, Smart, layer_precision
 from smart_core.model.trained import TrainedModel
 from smart_core.threads import in_parts
 
@@ -151,7 +151,8 @@ class PredictedField:
         grain = 16 if count <= FEW_QUERIES else 256
         chunks = F.pad(queries, (0, 0, 0, -count % grain)).split(self.chunk_size, dim=1)
         decode = for_many_points(Smart.decode, count, self._compiled)
-        with autocast(self._device, latents[0].memory.keys.dtype):
+        keys = latents[0].memory.keys
+        with autocast(self._device, layer_precision(keys, keys.dtype)):
             answers = [decode(self._network, latents, chunk) for chunk in chunks]
         return torch.cat(answers, dim=1)[:, :count]
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from smart_core.model import scaffold
-from smart_core.model.attention import Memory, attend
+from smart_core.model.attention import SHORT_MEMORY, Memory, attend
 from smart_core.model.config import ModelConfig
 from smart_core.model.encodings import PositionEncoding, rotate, rotations
 
@@ -35,6 +35,12 @@ class Latent(NamedTuple):
         return Latent(Memory(keys, values), None if self.film is None else self.film[one])
 
 
+def layer_precision(keys: Tensor, precision: torch.dtype) -> torch.dtype:
+    """For all but attention. Beside attention to many keys, bfloat16 would save them little."""
+    is_minor = precision == torch.bfloat16 and keys.shape[2] > SHORT_MEMORY
+    return torch.float32 if is_minor else precision
+
+
 class CrossAttention(nn.Module):
     def __init__(self, dim: int, heads: int) -> None:
         super().__init__()
@@ -52,7 +58,8 @@ class CrossAttention(nn.Module):
 
     def forward(self, tokens: Tensor, rotation: Tensor, memory: Memory) -> Tensor:
         queries = self.query(self.query_norm(tokens)).unflatten(-1, (self.heads, -1))
-        mixed = attend(rotate(queries, rotation).transpose(1, 2), memory)
+        asked = rotate(queries, rotation).transpose(1, 2).to(memory.keys.dtype)
+        mixed = attend(asked, memory).to(queries.dtype)
         return tokens + self.output(mixed.transpose(1, 2).flatten(-2))
 
 
@@ -109,7 +116,7 @@ class Block(nn.Module):
         mean = values.mean(dim=2, keepdim=True)
         return Latent(
             Memory(keys.to(precision), (values - mean).to(precision)),
-            None if film is None else film.to(precision),
+            None if film is None else film.to(layer_precision(keys, precision)),
             F.linear(mean.transpose(1, 2).flatten(-2), self.latent_attention.output.weight),
         )
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -10,10 +11,13 @@ from smart_core.analysis.metrics import relative_l2
 from smart_core.conditions import free_stream
 from smart_core.data.case import CHANNEL_MIRROR
 from smart_core.geometry.shapes import MIRROR, Mesh
+from smart_core.model.config import PAPER_PRESETS
 from smart_core.model.features import INPUT_MIRROR, Surroundings
 from smart_core.model.field import PredictedField
 from smart_core.model.hardware import FEW_POINTS
+from smart_core.model.network import Smart
 from smart_core.model.potential import PotentialFlow
+from smart_core.model.trained import Normalisation
 from tests.helpers import prepared
 
 
@@ -90,6 +94,19 @@ def test_reduced_precision_stays_close_to_float32(surrogate, case):
         for precision in (torch.bfloat16, torch.float32)
     )
     assert 0 < relative_l2(fast[:, 0], plain[:, 0]) < 0.005
+
+
+def test_the_papers_long_memory_is_rounded_and_its_layers_are_not(surrogate, case):
+    torch.manual_seed(0)
+    config = replace(PAPER_PRESETS["paper-ahmed"], latent_points=600, sampled_points=64, blocks=2)
+    scaling = Normalisation([4, 5, 6, 7], [0] * 8, [1] * 8, {})
+    model = replace(surrogate.model, network=Smart(config), normalisation=scaling)
+    air, wind = case.volume_points[:600], free_stream(case.parameters)
+    fast, plain = (
+        PredictedField(model, case.sample, case.parameters, precision).volume(air) - wind
+        for precision in (torch.bfloat16, torch.float32)
+    )
+    assert 0 < relative_l2(fast, plain) < 0.0005
 
 
 def test_a_streamlines_few_queries_are_not_rounded(surrogate, case):
