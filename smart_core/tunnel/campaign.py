@@ -74,14 +74,16 @@ _ROAD_GOING = (_STANDARD, _STRAIGHT, _STANDARD, _STRAIGHT, _STANDARD, _YAWED)
 _PRODUCTION = (_STRAIGHT, _STRAIGHT, _STANDARD, _STRAIGHT, _STRAIGHT, _STRAIGHT, _YAWED)
 _HOLLOW = (_STRAIGHT, _STRAIGHT, _STANDARD, _STRAIGHT, _STRAIGHT, _STRAIGHT)
 # Half a lap of new shapes, road-going ones from index 1000, production ones from 1054, bodies
-# without their wheels from 1306 and hollow ones from 1334. Then the list starts again.
+# without their wheels from 1306 and hollow ones from 1334, with skirts from 1394. Then the list
+# starts again.
 SERIES = (
     *_LAP,
     *_LAP[:336],
     *[replace(slot, finish="road-going") for slot in _ROAD_GOING * 9],
     *[replace(slot, finish="production") for slot in _PRODUCTION * 36],
     *[replace(slot, finish="body alone") for slot in _PRODUCTION * 4],
-    *[replace(slot, finish="hollow") for slot in _HOLLOW * 12],
+    *[replace(slot, finish="hollow") for slot in _HOLLOW * 10],
+    *[replace(slot, finish="skirted") for slot in _HOLLOW * 6],
 )
 
 

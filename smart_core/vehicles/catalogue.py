@@ -18,6 +18,7 @@ from smart_core.vehicles.finishes import (
     production,
     road_going,
     sharpened,
+    skirted,
     sleek,
 )
 
@@ -43,6 +44,7 @@ FINISHES = {
     "production": (production, _ON_THE_ROAD, 0),
     "body alone": (body_alone, _ON_THE_ROAD, 0),
     "hollow": (hollow, _OFTEN_HOLLOW, 0),
+    "skirted": (skirted, _OFTEN_HOLLOW, 0),
 }
 FACETS = (900, 5000)
 

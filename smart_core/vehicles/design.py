@@ -78,6 +78,7 @@ class CarDesign:
     roof_parts: int = 0
     floor_parts: int = 0
     apron: float = 0.0  # how far the front bumper stands out
+    air_dam: float = 0.0  # how far it hangs below the floor
     front_bay: float = 0.0  # the depths of hollows that open to the road
     rear_bay: float = 0.0
     bull_bar: float = 0.0  # its distance from the nose

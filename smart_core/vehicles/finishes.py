@@ -59,6 +59,11 @@ _FLUSH_WHEELS: dict[str, Range] = {
     "grille": (0.01, 0.08),
     "nose_radius": (0.012, 0.05),
 }
+_UPRIGHT_BUMPER: dict[str, Range] = {
+    "nose_radius": (0.006, 0.03),
+    "approach_angle": (0, 3),
+    "front_bay": (0.025, 0.08),
+}
 _FRONT_BAY = (0.035, 0.4)
 _EDGES = ("nose_radius", "front_corner", "tail_radius", "rear_corner", "shoulder_radius")
 
@@ -159,6 +164,18 @@ def hollow(design: CarDesign, random: np.random.Generator) -> CarDesign:
         rear_bay=_sometimes(random, 0.35, 0.04, 0.14),
         bull_bar=_sometimes(random, 0.35 if is_tall else 0.1, 0.014, 0.03),
         spare_wheel=_sometimes(random, 0.35 * (design.style == "suv"), 0.025, 0.05),
+    )
+
+
+def skirted(design: CarDesign, random: np.random.Generator) -> CarDesign:
+    """Hollow, behind an upright bumper that reaches the floor's level and so leaves suction."""
+    design = _redrawn(hollow(design, random), _UPRIGHT_BUMPER, random)
+    return replace(
+        design,
+        air_dam=design.clearance * random.uniform(0.01, 0.6) ** 2,
+        grille=design.grille * (random.random() < 0.5),
+        bumper=0.0,
+        intake=0.0,
     )
 
 

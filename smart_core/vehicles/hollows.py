@@ -16,6 +16,8 @@ def with_hollows(solid: Field, design: CarDesign, grid: Grid, random: np.random.
     bare, bumper_top = solid, design.clearance + random.uniform(0.035, 0.09)
     if design.apron:
         solid = _with_apron(solid, design, grid, bumper_top)
+    if design.air_dam:
+        solid = unite(solid, _air_dam(solid, design, grid))
     if design.front_bay:
         tallest = design.belt * design.height
         top = bumper_top if random.random() < 0.3 else random.uniform(0.7, 1.1) * tallest
@@ -38,6 +40,14 @@ def _with_apron(solid: Field, design: CarDesign, grid: Grid, top: float) -> Fiel
     # Only forwards, so that the car keeps its width.
     ahead = np.roll(solid, -round(design.apron / grid.spacing), axis=0)
     return unite(solid, intersect(ahead, band, 0.005))
+
+
+def _air_dam(solid: Field, design: CarDesign, grid: Grid) -> Field:
+    wall = np.abs(_within_walls(solid, design, grid) - WALL / 2) - WALL / 2
+    below = np.maximum(
+        design.clearance - design.air_dam - grid.z, grid.z - design.clearance - ABOVE_FLOOR
+    )
+    return np.maximum(wall, np.maximum(below, grid.x - design.front_axle))
 
 
 def _front_bay(
