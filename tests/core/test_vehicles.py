@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from smart_core.geometry.clues import axles
 from smart_core.vehicles.bluff import BluffDesign, build_bluff, random_bluff
 from smart_core.vehicles.car import build_car
 from smart_core.vehicles.catalogue import FINISHES, TURNS, finished_vehicle, vehicle
@@ -38,6 +39,17 @@ def test_real_wheels_can_be_spoked_or_left_out():
     assert solid.euler_number - spoked.euler_number == 4 * 4 * 2
     assert abs(empty.volume) < abs(spoked.volume) < abs(solid.volume)
     assert empty.bounds[0, 2] > 0 > solid.bounds[0, 2]
+
+
+def test_a_bay_lets_air_in_behind_the_nose_and_keeps_the_wheels_on():
+    plain = replace(random_car("suv", np.random.default_rng(1)), wheels="wells", warp=0)
+    solid, hollow = (
+        prepared(build_car(replace(plain, front_bay=bay), spacing=0.005)) for bay in (0, 0.3)
+    )
+    behind_nose = np.array([[0.09, 0, plain.clearance + 0.025]], dtype=np.float32)
+    assert hollow.in_air(behind_nose).all()
+    assert not solid.in_air(behind_nose).any()
+    assert axles(hollow.sample) == pytest.approx(axles(solid.sample), abs=0.01)
 
 
 def test_a_number_always_gives_the_same_shape():
