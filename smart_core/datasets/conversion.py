@@ -21,6 +21,7 @@ from smart_core.geometry.loading import placed
 from smart_core.geometry.placement import Placement, PlacementOptions, axis_name
 from smart_core.geometry.polydata import distances_to, lightened
 from smart_core.geometry.reading import read_mesh
+from smart_core.geometry.scenery import without_scenery
 from smart_core.geometry.shapes import MIRROR, Mesh, SurfaceSample, bounds_of, paired
 
 # In body lengths.
@@ -93,6 +94,7 @@ def _check_finite(raw: RawFlow) -> None:
 
 def _geometry(name: str, raw: RawFlow, cad: Mesh, atlas: Atlas) -> Geometry:
     described, flow_axis = raw.description, raw.description.flow_axis
+    cad, left_out = (cad, []) if described.free_air else without_scenery(cad)
     if flow_axis is None and raw.volume:
         flow_axis = axis_name(far_wind(raw.volume, cad.bounds.mean(axis=0)))
     up_axis = described.up_axis or ("+z" if described.free_air else None)
@@ -114,7 +116,7 @@ def _geometry(name: str, raw: RawFlow, cad: Mesh, atlas: Atlas) -> Geometry:
         found = replace(
             found, placement=placement, caster=caster, assumptions=found.assumptions[:-1]
         )
-    return placed(name, found)
+    return placed(name, replace(found, assumptions=left_out + found.assumptions))
 
 
 def _on_the_wall(
@@ -153,7 +155,10 @@ def _outward_areas(mesh: Mesh, geometry: Geometry) -> np.ndarray:
     areas, sample = mesh.area_vectors, geometry.sample
     misfit = np.abs(mesh.bounds - geometry.mesh.bounds)
     if max(misfit[:, [0, 2]].max(), misfit[:, 1].min()) > MISFIT:
-        raise SmartError("its surface does not lie where its geometry file's does")
+        raise SmartError(
+            "its surface holds more than the body, such as the ground, or does not lie where its "
+            "geometry file's does"
+        )
     tree = KDTree(sample.points)
 
     def facing(rows: slice) -> np.ndarray:

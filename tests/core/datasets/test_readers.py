@@ -4,6 +4,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+import pyvista as pv
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -159,6 +160,19 @@ def test_what_cannot_be_recognised_is_asked_for(read, tmp_path):
     with pytest.raises(UnclearError, match="highest Cp"):
         read(raw, pressure="Druck", speed=90)
     check(read(raw, pressure="Druck", speed=25), flow)
+
+
+def test_a_ground_is_left_out_of_the_cad_and_refused_among_the_solved_walls(read, tmp_path):
+    flow, road = layouts.Solved(1), pv.Plane(center=(0.5, 0, 0), i_size=5, j_size=3).triangulate()
+    road["pMean"] = np.zeros(road.n_cells)
+    wall = flow.surface("pMean")
+    files = {"body.stl": flow.cad() + road, "wall.vtp": wall, "walls.vtp": wall + road}
+    layouts.write(tmp_path, files)
+    told = {"speed": 1, "pressure_unit": "kinematic"}
+    raw = replace(recognise_files([tmp_path / "wall.vtp"]), geometry=tmp_path / "body.stl")
+    check(read(raw, **told), flow)
+    with pytest.raises(SmartError, match=r"walls.vtp: its surface holds more than the body"):
+        read(recognise_files([tmp_path / "walls.vtp"]), **told)
 
 
 def test_a_half_model_is_made_whole(read, tmp_path):
