@@ -71,7 +71,7 @@ def _shape_findings(sample: SurfaceSample, atlas: Atlas) -> list[_Finding]:
     """The atlas's distance counts these already."""
     found, strangeness = [], atlas.strangeness_of(sample)
     if atlas.is_too_intricate(sample):
-        found.append(("edge", "it has more edges and small parts than the training shapes"))
+        found.append(("edge", "it has more edges and small parts than most training shapes"))
     if strangeness > 1:
         level, points = (
             "outside" if strangeness > FOREIGN else "edge",

@@ -19,6 +19,8 @@ PROPORTION_WEIGHT = 0.05
 # Intricacy is measured over patches of this many points. The margin keeps a narrow family's own
 # kind from counting as too intricate by the luck of a sample.
 PATCH_POINTS, INTRICACY_MARGIN = 5, 0.015
+# A quantile. The training shapes beyond it are too few to teach such detail well.
+USUAL_INTRICACY = 0.85
 
 # The bounding box leaves out this share of the points on each side: aerials, mirrors, stilts.
 TRIM = 0.02
@@ -92,7 +94,8 @@ class Atlas:
     def is_too_intricate(self, sample: SurfaceSample) -> bool:
         if not len(self.intricacies):
             return False
-        return bool(intricacy(sample) > np.quantile(self.intricacies, 0.95) + INTRICACY_MARGIN)
+        usual = np.quantile(self.intricacies, USUAL_INTRICACY)
+        return bool(intricacy(sample) > usual + INTRICACY_MARGIN)
 
     def distance(self, sample: SurfaceSample) -> float:
         """What widens a shape's intervals. Being too intricate counts as reaching the edge."""
