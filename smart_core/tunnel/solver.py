@@ -25,7 +25,7 @@ from smart_core.tunnel.solution import Solution, meshed_area, read_solution
 # Raise this whenever the mesh, the physics or the numerics change the results.
 TUNNEL_VERSION = 3
 # Meshed area over wetted area. Beyond this the mesh has lost the body, or leaked into it. Still air
-# in a real car's pillars and over its roof lining adds up to 0.3, and a flooded cabin far more.
+# in a real car's pillars and over its roof lining can add 0.3.
 AREA_RATIO_RANGE = (0.75, 1.4)
 LARGEST_SECTION = 0.75  # width, and height above the ground
 CP_RANGE = (-25.0, 3.0)
